@@ -5,7 +5,7 @@ if(PROJECT_NAME STREQUAL "rocksdb" AND ROCKSDB_PLUGINS)
   return()
 endif()
 
-project(aleph VERSION 1.0.0 LANGUAGES C CXX
+project(aleph VERSION 1.1.0 LANGUAGES C CXX
   DESCRIPTION "Expandable quotient filters for RocksDB's SST files and memtables")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -32,7 +32,11 @@ add_subdirectory(core)
 if(ALEPH_BUILD_PLUGIN)
   add_subdirectory(plugin)
 endif()
+if(TARGET rocksdb_aleph_static AND (ALEPH_BUILD_TOOLS OR ALEPH_BUILD_TESTS))
+  add_subdirectory(benchmarks/tree)
+endif()
 if(ALEPH_BUILD_TOOLS)
+  add_subdirectory(benchmarks)
   add_subdirectory(db_bench_ext)
 endif()
 if(ALEPH_INSTALL)

@@ -2,9 +2,12 @@
 # RocksDB's own package file is not used, because it demands the development
 # files of every compression library.
 #
+# With ALEPH_ROCKSDB_SOURCE_DIR, the headers are those of that source tree, the
+# uninstalled ones included, and any release will do that compiles.
+#
 # Sets ALEPH_ROCKSDB_FOUND, and when that is true:
 #   ALEPH_ROCKSDB_VERSION, ALEPH_ROCKSDB_LIBRARY, ALEPH_ROCKSDB_INCLUDE_DIR
-#   aleph_rocksdb   a target: RocksDB with its C++ standard and RTTI setting
+#   aleph_rocksdb   a target: RocksDB with its C++ standard
 
 include(CheckCXXSourceCompiles)
 include(CMakePushCheckState)
@@ -13,7 +16,7 @@ include(CMakePushCheckState)
 set(ALEPH_ROCKSDB_OLDEST 7.8)
 set(ALEPH_ROCKSDB_NEWEST 11.8)
 
-function(aleph_read_rocksdb_version header)
+function(aleph_read_rocksdb_version result header)
   file(READ "${header}" text)
   set(parts)
   foreach(part MAJOR MINOR PATCH)
@@ -23,7 +26,7 @@ function(aleph_read_rocksdb_version header)
     list(APPEND parts ${CMAKE_MATCH_1})
   endforeach()
   list(JOIN parts . version)
-  set(ALEPH_ROCKSDB_VERSION ${version} CACHE INTERNAL "")
+  set(${result} ${version} CACHE INTERNAL "")
 endfunction()
 
 function(aleph_require_supported_rocksdb version)
@@ -34,8 +37,18 @@ function(aleph_require_supported_rocksdb version)
       "RocksDB ${version} in ${ALEPH_ROCKSDB_INCLUDE_DIR} is not supported: "
       "aleph supports ${ALEPH_ROCKSDB_OLDEST} to ${ALEPH_ROCKSDB_NEWEST}. "
       "Choose another with -DCMAKE_PREFIX_PATH=<prefix> in a fresh build "
-      "folder, or build aleph inside RocksDB's source tree.")
+      "folder, or name this one's source tree with -DALEPH_ROCKSDB_SOURCE_DIR.")
   endif()
+endfunction()
+
+# Marks the targets under <folder> as this project's own.
+function(aleph_mark_own_targets folder)
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  set_property(TARGET ${targets} PROPERTY ALEPH_OWN ON)
+  get_directory_property(folders DIRECTORY "${folder}" SUBDIRECTORIES)
+  foreach(each IN LISTS folders)
+    aleph_mark_own_targets("${each}")
+  endforeach()
 endfunction()
 
 function(aleph_add_rocksdb_target)
@@ -57,6 +70,8 @@ function(aleph_add_rocksdb_target)
   set(CMAKE_CXX_STANDARD ${standard})
   set(CMAKE_REQUIRED_INCLUDES "${ALEPH_ROCKSDB_INCLUDE_DIR}")
   set(CMAKE_REQUIRED_LIBRARIES ${libraries})
+  # A host's library may leave symbols to its program, as a Node module does.
+  set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:--allow-shlib-undefined)
   check_cxx_source_compiles([[
     #include <rocksdb/customizable.h>
     #include <typeinfo>
@@ -69,20 +84,38 @@ function(aleph_add_rocksdb_target)
     "${ALEPH_ROCKSDB_INCLUDE_DIR}")
   target_link_libraries(aleph_rocksdb INTERFACE ${libraries})
   target_compile_features(aleph_rocksdb INTERFACE cxx_std_${standard})
+
+  # The rest reaches only this project's targets, and not a user's programs.
+  cmake_language(DEFER DIRECTORY "${PROJECT_SOURCE_DIR}"
+    CALL aleph_mark_own_targets "${PROJECT_SOURCE_DIR}")
+  set(own "$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:$<TARGET_PROPERTY:ALEPH_OWN>>>")
   if(NOT ALEPH_ROCKSDB_HAS_RTTI)
-    target_compile_options(aleph_rocksdb INTERFACE
-      $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+    target_compile_options(aleph_rocksdb INTERFACE $<${own}:-fno-rtti>)
+  endif()
+  if(ALEPH_ROCKSDB_SOURCE_DIR)
+    # The headers' inline code would otherwise name counters that a host may lack.
+    foreach(option -DALEPH_IN_TREE -DROCKSDB_PLATFORM_POSIX -DOS_LINUX -DNPERF_CONTEXT
+        "-isystem${ALEPH_ROCKSDB_SOURCE_DIR}")
+      target_compile_options(aleph_rocksdb INTERFACE "$<${own}:${option}>")
+    endforeach()
   endif()
 endfunction()
 
 set(ALEPH_ROCKSDB_FOUND FALSE)
+set(ALEPH_ROCKSDB_SOURCE_DIR "" CACHE PATH "RocksDB's source tree, for its real headers")
+if(ALEPH_ROCKSDB_SOURCE_DIR)
+  set(ALEPH_ROCKSDB_INCLUDE_DIR "${ALEPH_ROCKSDB_SOURCE_DIR}/include" CACHE PATH "" FORCE)
+endif()
 find_path(ALEPH_ROCKSDB_INCLUDE_DIR rocksdb/version.h)
 if(NOT ALEPH_ROCKSDB_INCLUDE_DIR)
   return()
 endif()
 
-aleph_read_rocksdb_version("${ALEPH_ROCKSDB_INCLUDE_DIR}/rocksdb/version.h")
-aleph_require_supported_rocksdb(${ALEPH_ROCKSDB_VERSION})
+aleph_read_rocksdb_version(ALEPH_ROCKSDB_VERSION
+  "${ALEPH_ROCKSDB_INCLUDE_DIR}/rocksdb/version.h")
+if(NOT ALEPH_ROCKSDB_SOURCE_DIR)
+  aleph_require_supported_rocksdb(${ALEPH_ROCKSDB_VERSION})
+endif()
 
 # Only beside the headers, and only shared: a private copy of RocksDB inside the
 # plugin would have a registry of its own, which no program reads.

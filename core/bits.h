@@ -25,7 +25,7 @@ ALEPH_INLINE T Load(const char* from) {
   return value;
 }
 template <typename T>
-ALEPH_INLINE void Store(char* to, T value) {
+ALEPH_INLINE void Put(char* to, T value) {
   std::memcpy(to, &value, sizeof value);
 }
 

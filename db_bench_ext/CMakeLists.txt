@@ -1,30 +1,32 @@
-# Charts, and the child processes that draw them. Neither needs RocksDB.
-add_library(aleph_plot STATIC plot/plot.cc process/interrupt.cc process/process.cc)
-target_include_directories(aleph_plot PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_options(aleph_plot PRIVATE -O1)
-
-add_subdirectory(measure)
-add_subdirectory(micro)
-add_subdirectory(study)
-
-if(NOT TARGET rocksdb_aleph)
+if(NOT TARGET aleph_measure)
   return()
 endif()
-find_package(fmt QUIET)
+find_package(CLI11 QUIET)
 find_package(jsoncpp QUIET)
-if(NOT fmt_FOUND OR NOT jsoncpp_FOUND)
-  aleph_skip(db_bench_ext "it needs fmt and JsonCpp (Debian: libfmt-dev libjsoncpp-dev)")
+find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp)
+if(NOT CLI11_FOUND OR NOT jsoncpp_FOUND OR NOT MUSTACHE_INCLUDE_DIR)
+  aleph_skip(db_bench_ext "it needs CLI11, JsonCpp and Kainjow's Mustache \
+(Debian: libcli11-dev libjsoncpp-dev libkainjow-mustache-dev)")
   return()
 endif()
 
-# All of db_bench_ext but main(), so that tests can link it. It mostly waits for
-# db_bench, so it is compiled for a quick build. What it times is in measure/.
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cc data/*.cc driver/*.cc report/*.cc scenarios/*.cc)
+# All of db_bench_ext but main(), so that tests can link it. Includes point down this list:
+# catalog, scenarios, tree, driver, data, report, cli, base.
+file(GLOB sources CONFIGURE_DEPENDS catalog.cc */*.cc)
 add_library(aleph_compare STATIC ${sources})
+target_include_directories(aleph_compare SYSTEM PRIVATE
+  ${MUSTACHE_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(aleph_compare PUBLIC aleph_measure aleph_plot aleph_tree jsoncpp_lib PRIVATE CLI11::CLI11)
+
+# It is compiled for a quick build: what it times is in benchmarks. The two files with large
+# header-only libraries are compiled beside the rest.
 set_target_properties(aleph_compare PROPERTIES UNITY_BUILD ON)
 target_compile_options(aleph_compare PRIVATE -Og)
-target_link_libraries(aleph_compare
-  PUBLIC aleph_measure aleph_plot fmt::fmt jsoncpp_lib ${CMAKE_DL_LIBS})
+set_source_files_properties(cli/flags.cc report/page.cc PROPERTIES COMPILE_OPTIONS -O0)
+
+file(READ report/page.mustache page)
+file(CONFIGURE OUTPUT page.mustache.inc CONTENT "R\"page(@page@)page\"" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.mustache)
 
 # The program finds the library that it preloads by paths relative to itself.
 get_target_property(plugin_dir rocksdb_aleph BINARY_DIR)
@@ -38,4 +40,4 @@ target_compile_definitions(aleph_compare PRIVATE
 add_executable(db_bench_ext main.cc)
 target_compile_options(db_bench_ext PRIVATE -Og)
 target_link_libraries(db_bench_ext PRIVATE aleph_compare)
-add_dependencies(db_bench_ext rocksdb_aleph)
+add_dependencies(db_bench_ext rocksdb_aleph aleph_preload)

@@ -1,34 +1,44 @@
 // db_bench_ext: compares aleph with RocksDB's own filters. See
 // docs/comparing.md.
 
+#include <csignal>
 #include <iostream>
 
-#include "db_bench_ext/cli/help.h"
-#include "db_bench_ext/process/interrupt.h"
+#include "benchmarks/support/interrupt.h"
+#include "db_bench_ext/base/files.h"
+#include "db_bench_ext/catalog.h"
 #include "db_bench_ext/report/facts.h"
 #include "db_bench_ext/report/formats.h"
 #include "db_bench_ext/report/outputs.h"
-#include "db_bench_ext/scenarios/catalog.h"
 
 namespace aleph::bench {
 namespace {
 
-void Publish(Results& results, const OutputFiles& files) {
-  auto& sections = results.sections;
-  // Only the one that was cut short can be empty.
-  if (!sections.empty() && !sections.back().HasFigures()) sections.pop_back();
-  if (sections.empty()) return;
-  std::cout << ToTerminal(results) << std::flush;
-  files.Write(results);
+void Complain(const std::string& message) {
+  std::cerr << "db_bench_ext: " << message << '\n';
 }
 
-void Main(const Strings& command_line) {
-  Flags flags({command_line.begin() + 1, command_line.end()});
+// Returns whether every output was written.
+bool Publish(Results& results, const OutputFiles& files) {
+  ClearInterrupt();
+  auto& sections = results.sections;
+  // Only the one that was cut short can be empty.
+  if (!sections.empty() && sections.back().IsEmpty()) sections.pop_back();
+  if (sections.empty()) return true;
+  const Strings failures = files.Publish(results);
+  absl::c_for_each(failures, Complain);
+  return failures.empty();
+}
+
+int Main(const Strings& command_line) {
+  Flags flags(OwnFlags(), {command_line.begin() + 1, command_line.end()});
   const bool version = flags.TakeSwitch("version");
   if (flags.TakeSwitch("help") || version) {
-    std::cout << (version ? VersionLine() + '\n' : HelpText());
-    return;
+    WriteStandardOutput(version ? VersionLine() + '\n' : HelpText());
+    return 0;
   }
+  // A limit on file size becomes a write error, as a full disk is.
+  std::signal(SIGXFSZ, SIG_IGN);
   const OutputFiles files(flags);
   Results results{GatherFacts(command_line), {}, {}};
   CatchInterrupts();
@@ -38,12 +48,10 @@ void Main(const Strings& command_line) {
     plan.Run(results);
   } catch (const std::exception& error) {
     results.unfinished = error.what();
-    ClearInterrupt();
     Publish(results, files);
     throw;
   }
-  ClearInterrupt();
-  Publish(results, files);
+  return Publish(results, files) ? 0 : 1;
 }
 
 }  // namespace
@@ -51,13 +59,12 @@ void Main(const Strings& command_line) {
 
 int main(int argc, char** argv) {
   try {
-    aleph::bench::Main({argv, argv + argc});
-    return 0;
+    return aleph::bench::Main({argv, argv + argc});
   } catch (const aleph::bench::Interrupted& interrupted) {
-    std::cerr << "db_bench_ext: interrupted\n";
+    aleph::bench::Complain(interrupted.what());
     return 128 + interrupted.signal;
   } catch (const std::exception& error) {
-    std::cerr << "db_bench_ext: " << error.what() << '\n';
+    aleph::bench::Complain(error.what());
     return 1;
   }
 }

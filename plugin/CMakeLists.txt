@@ -4,44 +4,63 @@ if(NOT ALEPH_ROCKSDB_FOUND)
   return()
 endif()
 
-# Compiled once for both libraries.
-add_library(aleph_plugin_objects OBJECT
-  c_api.cc
-  compat/builtin_filters.cc
-  compat/version.cc
-  cpp_api.cc
-  memtable/filtered_rep.cc
-  memtable/memtable_factory.cc
-  memtable/memtable_settings.cc
-  options/option_text.cc
-  policy/bits_builder.cc
-  policy/cache_charge.cc
-  policy/filter_policy.cc
-  policy/policy_settings.cc
-  policy/size_classes.cc
-  registration.cc)
-target_include_directories(aleph_plugin_objects PRIVATE include)
-target_link_libraries(aleph_plugin_objects PRIVATE aleph_core aleph_rocksdb)
-set_target_properties(aleph_plugin_objects PROPERTIES
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+# aleph_add_objects(<name> <glob>...): sources compiled against RocksDB's headers.
+function(aleph_add_objects name)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${name} OBJECT ${sources})
+  target_include_directories(${name} PRIVATE include)
+  target_link_libraries(${name} PRIVATE aleph_core aleph_rocksdb)
+  set_target_properties(${name} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
 
-add_library(rocksdb_aleph_static STATIC $<TARGET_OBJECTS:aleph_plugin_objects>)
-add_library(rocksdb_aleph SHARED self_register.cc
-  $<TARGET_OBJECTS:aleph_plugin_objects>)
+aleph_add_objects(aleph_plugin_objects *.cc compat/*.cc memtable/*.cc options/*.cc policy/*.cc)
+# The backend compiles these for itself: see compat/optional_reader.h.
+aleph_add_objects(aleph_inspect_objects inspect/*.cc)
+add_library(rocksdb_aleph_static STATIC
+  $<TARGET_OBJECTS:aleph_inspect_objects> $<TARGET_OBJECTS:aleph_plugin_objects>)
+
+# The shared libraries, which host/backend.h draws. None of them links RocksDB.
+aleph_add_objects(aleph_backend_objects host/backend/*.cc inspect/*.cc)
+target_compile_definitions(aleph_backend_objects PRIVATE ALEPH_BACKEND)
+add_library(aleph_backend MODULE
+  $<TARGET_OBJECTS:aleph_backend_objects> $<TARGET_OBJECTS:aleph_plugin_objects>)
+target_link_libraries(aleph_backend PRIVATE aleph_core)
+# RocksDB's registry keeps pointers into it, so it is never unloaded.
+target_link_options(aleph_backend PRIVATE LINKER:-z,nodelete
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/host/backend/exports.map)
+
+foreach(folder loader preload registering)
+  aleph_add_objects(aleph_${folder}_objects host/${folder}/*.cc)
+  target_compile_options(aleph_${folder}_objects PRIVATE
+    -fno-exceptions -fno-rtti -fno-sanitize=all)
+endforeach()
+file(REAL_PATH "${ALEPH_ROCKSDB_LIBRARY}" built_rocksdb)
+target_compile_definitions(aleph_registering_objects PRIVATE
+  ALEPH_BUILT_ROCKSDB="${built_rocksdb}")
+add_library(rocksdb_aleph SHARED $<TARGET_OBJECTS:aleph_registering_objects>)
+add_library(aleph_preload MODULE $<TARGET_OBJECTS:aleph_preload_objects>)
+foreach(loader rocksdb_aleph aleph_preload)
+  target_sources(${loader} PRIVATE $<TARGET_OBJECTS:aleph_loader_objects>)
+  add_dependencies(${loader} aleph_backend)
+  # Linked as C, so that any use of the C++ library is an error.
+  set_target_properties(${loader} PROPERTIES LINKER_LANGUAGE C)
+  target_link_libraries(${loader} PRIVATE ${CMAKE_DL_LIBS} -pthread)
+  target_link_options(${loader} PRIVATE -fno-sanitize=all
+    LINKER:--as-needed LINKER:--no-undefined LINKER:-z,nodelete
+    # A function that stands in front of RocksDB's learns its symbol from its own address.
+    LINKER:-Bsymbolic-functions)
+endforeach()
+
 add_library(aleph::rocksdb_static ALIAS rocksdb_aleph_static)
 add_library(aleph::rocksdb ALIAS rocksdb_aleph)
 set_target_properties(rocksdb_aleph_static PROPERTIES
   OUTPUT_NAME rocksdb_aleph EXPORT_NAME rocksdb_static)
 set_target_properties(rocksdb_aleph PROPERTIES EXPORT_NAME rocksdb)
-
 foreach(library rocksdb_aleph rocksdb_aleph_static)
-  target_include_directories(${library} PUBLIC
+  target_include_directories(${library} INTERFACE
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PUBLIC aleph_core aleph_rocksdb)
+  target_link_libraries(${library} INTERFACE aleph_core aleph_rocksdb)
 endforeach()
-
-target_link_options(rocksdb_aleph
-  # RocksDB's registry keeps pointers into the library, so it is never unloaded.
-  PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL
-  # A program that uses only option strings refers to none of its symbols.
-  INTERFACE LINKER:--no-as-needed)
+# A program that uses only option strings refers to none of its symbols.
+target_link_options(rocksdb_aleph INTERFACE LINKER:--no-as-needed)

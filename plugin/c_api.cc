@@ -1,4 +1,4 @@
-// The functions of <aleph/c.h>.
+// The functions of <aleph/c.h>, and the C function of <aleph/inspect.h>.
 
 #include <rocksdb/convenience.h>
 
@@ -6,10 +6,13 @@
 #include <cstring>
 #include <exception>
 #include <memory>
+#include <vector>
 
 #include "aleph/c.h"
+#include "aleph/inspect.h"
 #include "aleph/rocksdb.h"
 #include "plugin/compat/c_handles.h"
+#include "plugin/inspect/c_inspection.h"
 
 namespace aleph::internal {
 namespace {
@@ -71,4 +74,28 @@ void aleph_options_set_memtable_factory(rocksdb_options_t* options,
     return internal::LoadStrictly(factory,
                                   &internal::Unwrap(options).memtable_factory);
   });
+}
+
+aleph_inspection_t* aleph_inspect(
+    rocksdb_t* db, rocksdb_column_family_handle_t* const* handles,
+    size_t handle_count, char** errptr) {
+  namespace internal = aleph::internal;
+  namespace rocks = ROCKSDB_NAMESPACE;
+  aleph_inspection_t* result = nullptr;
+  internal::ReportErrors(errptr, [&] {
+    if (db == nullptr || (handles == nullptr && handle_count != 0)) {
+      return rocks::Status::InvalidArgument(
+          "aleph_inspect() was given a null database or list of handles");
+    }
+    std::vector<rocks::ColumnFamilyHandle*> families(handle_count);
+    for (size_t i = 0; i < handle_count; ++i) {
+      if (handles[i] != nullptr) families[i] = &internal::Unwrap(handles[i]);
+    }
+    aleph::Inspection inspection;
+    rocks::Status status =
+        aleph::Inspect(internal::Unwrap(db), &inspection, families);
+    if (status.ok()) result = internal::NewCInspection(inspection);
+    return status;
+  });
+  return result;
 }

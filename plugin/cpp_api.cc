@@ -1,8 +1,7 @@
-// The factory functions of <aleph/rocksdb.h>. They turn their arguments into
-// option text, so that one parser checks every way in. They also register the
-// plugin, because RocksDB reads back the OPTIONS file that it writes.
+// The factory functions of <aleph/rocksdb.h>. They also register the plugin,
+// because RocksDB reads back the OPTIONS file that it writes.
 
-#include <string>
+#include <string_view>
 
 #include "aleph/rocksdb.h"
 #include "plugin/memtable/memtable_factory.h"
@@ -12,7 +11,6 @@ namespace aleph {
 
 using internal::AlephFilterPolicy;
 using internal::AlephMemTableFactory;
-using internal::FormatNumber;
 namespace rocks = ROCKSDB_NAMESPACE;
 
 std::shared_ptr<const rocks::FilterPolicy> NewFilterPolicy(
@@ -24,31 +22,17 @@ std::shared_ptr<const rocks::FilterPolicy> NewFilterPolicy(
 
 std::shared_ptr<const rocks::FilterPolicy> NewFilterPolicy(
     const FilterPolicyOptions& options) {
-  AlephFilterPolicy::Changes text;
-  text[options.rate ? "rate" : "bits_per_key"] =
-      FormatNumber(options.rate.value_or(options.bits_per_key));
-  if (options.compact_from_level) {
-    text["compact_from_level"] = std::to_string(*options.compact_from_level);
-  } else {
-    text["layout"] = internal::LayoutName(options.layout);
-  }
-  auto policy = std::make_shared<AlephFilterPolicy>();
+  auto policy = std::make_shared<AlephFilterPolicy>(
+      internal::PolicySettings::From(options));
   policy->Invalidate(RegisterPlugin());
-  policy->Set(text);
   return policy;
 }
 
 std::shared_ptr<rocks::MemTableRepFactory> NewMemTableFactory(
     const MemTableOptions& options) {
-  internal::MemTableSettings settings;
-  if (options.wrapped != nullptr) {
-    settings.wrapped = options.wrapped;
-    settings.wrapped_text = options.wrapped->ToString(rocks::ConfigOptions());
-  }
-  auto factory = std::make_shared<AlephMemTableFactory>(settings);
+  auto factory = std::make_shared<AlephMemTableFactory>(
+      internal::MemTableSettings::From(options));
   factory->Invalidate(RegisterPlugin());
-  factory->Set({{"rate", FormatNumber(options.rate)},
-                {"wrapped", settings.wrapped_text}});
   return factory;
 }
 

@@ -18,14 +18,25 @@ rocks::Status UnknownName(const std::string& name, const char* expected) {
 std::unique_ptr<const rocks::FilterPolicy> PolicyNamed(
     const std::string& name) {
   auto policy = std::make_unique<AlephFilterPolicy>();
-  const size_t colon = name.find(':');
-  const bool has_bits = colon != std::string::npos;
-  if (ToLower(name.substr(0, colon)) != PolicySettings::kId ||
-      (has_bits && colon + 1 == name.size())) {
-    policy->Invalidate(UnknownName(
-        name, "alephfilter:<bits> or {id=alephfilter;<name>=<value>;...}"));
-  } else if (has_bits) {
-    policy->Set({{"bits_per_key", name.substr(colon + 1)}});
+  std::string rest = name;
+  AlephFilterPolicy::Changes changes;
+  if (const size_t last = rest.rfind(':');
+      last != std::string::npos && ToLower(rest.substr(last + 1)) == "auto") {
+    changes["auto_rates"] = "true";
+    rest.resize(last);
+  }
+  const size_t colon = rest.find(':');
+  if (colon != std::string::npos) {
+    changes["bits_per_key"] = rest.substr(colon + 1);
+  }
+  if (ToLower(rest.substr(0, colon)) != PolicySettings::kId ||
+      colon + 1 == rest.size()) {
+    policy->Invalidate(
+        UnknownName(name,
+                    "alephfilter:<bits>, alephfilter:<bits>:auto "
+                    "or {id=alephfilter;<name>=<value>;...}"));
+  } else {
+    policy->Set(changes);
   }
   return policy;
 }

@@ -1,31 +1,56 @@
-// Chooses a CPU path at run time.
+// Chooses a kernel at run time.
 //
-// An operation is a struct with a static function template Run<Kernel>(...),
-// marked ALEPH_INLINE. Dispatch<Operation>() returns it compiled whole for the
-// active kernel, so a hot loop pays for the choice once.
+// A routine is a struct with a static function template Run<Kernel>(...),
+// marked ALEPH_INLINE, that calls the kernel's operations. Dispatch<Routine>()
+// returns it compiled whole for the active kernel, so a hot loop pays for the
+// choice once.
 
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <optional>
 #include <string_view>
 
+#include "core/kernels/avx2.h"
+#include "core/kernels/avx512.h"
+#include "core/kernels/cpu.h"
+#include "core/kernels/neon.h"
 #include "core/kernels/portable.h"
-#include "core/kernels/x86.h"
 
 namespace aleph::internal {
 
-enum class KernelId { kPortable, kAvx2, kAvx2Pdep };
-
-struct Cpu {
-  bool avx2_bmi2;
-  bool slow_pdep;  // Microcoded, as on AMD before Zen 3.
+struct KernelInfo {
+  const char* name;
+  bool (*runs_on)(Cpu);
+  bool (*suits)(Cpu);
 };
-Cpu DetectCpu();
+
+template <typename... Kernels>
+struct KernelList {
+  static constexpr std::array<KernelInfo, sizeof...(Kernels)> kInfo = {
+      {{Kernels::kName, &Kernels::RunsOn, &Kernels::Suits}...}};
+
+  // The unnamed argument gives the routine's signature.
+  template <typename Routine, typename Result, typename... Args>
+  static auto Compiled(size_t kernel, Result (* /*run*/)(Args...)) {
+    static constexpr std::array<Result (*)(Args...), sizeof...(Kernels)> kAll =
+        {&Kernels::template Enter<Routine, Result, Args...>...};
+    return kAll[kernel];
+  }
+};
+
+// A new kernel is a file like avx512.h and a place in this list. Of those that
+// suit a CPU, the last is chosen.
+using AllKernels = KernelList<PortableKernel, NeonKernel, Avx2Kernel,
+                              Avx2PdepKernel, Avx512Kernel>;
+
+// A place in that list.
+using KernelId = size_t;
 
 KernelId BestKernel(Cpu cpu);
 
-// "portable", "avx2" or "avx2-pdep". Empty for any other name, and for a
-// kernel that `cpu` cannot run.
+// Empty for an unknown name, and for a kernel that `cpu` cannot run.
 std::optional<KernelId> KernelNamed(std::string_view name, Cpu cpu);
 
 // The kernel that the environment variable ALEPH_KERNEL names, or else the
@@ -33,36 +58,13 @@ std::optional<KernelId> KernelNamed(std::string_view name, Cpu cpu);
 KernelId ActiveKernel();
 const char* ActiveKernelName();
 
-// For tests; affects objects made afterwards. The CPU must support `kernel`.
+// For tests; affects objects made afterwards. The CPU must run `kernel`.
 void ForceKernel(KernelId kernel);
 
-template <typename Operation,
-          typename Function =
-              decltype(&Operation::template Run<PortableKernel>)>
-struct Variants;
-
-template <typename Operation, typename Result, typename... Args>
-struct Variants<Operation, Result (*)(Args...)> {
-  [[gnu::flatten]] static Result Portable(Args... args) {
-    return Operation::template Run<PortableKernel>(args...);
-  }
-#if defined(__x86_64__)
-  template <typename Kernel>
-  [[gnu::flatten, ALEPH_AVX2]] static Result Tuned(Args... args) {
-    return Operation::template Run<Kernel>(args...);
-  }
-#endif
-};
-
-template <typename Operation>
+template <typename Routine>
 auto Dispatch() {
-  using V = Variants<Operation>;
-#if defined(__x86_64__)
-  const KernelId kernel = ActiveKernel();
-  if (kernel == KernelId::kAvx2Pdep) return &V::template Tuned<Avx2PdepKernel>;
-  if (kernel == KernelId::kAvx2) return &V::template Tuned<Avx2Kernel>;
-#endif
-  return &V::Portable;
+  using Function = decltype(&Routine::template Run<PortableKernel>);
+  return AllKernels::Compiled<Routine>(ActiveKernel(), Function{});
 }
 
 }  // namespace aleph::internal

@@ -1,12 +1,16 @@
 // The operations that differ between CPUs, in plain C++. This is their
-// definition: every other kernel gives the same results.
+// definition: every other kernel inherits them, replaces those that it can do
+// faster, and gives the same results.
 
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "core/bits.h"
+#include "core/kernels/cpu.h"
 
 namespace aleph::internal {
 
@@ -23,8 +27,16 @@ inline constexpr auto kSelectInByte = [] {
 }();
 
 struct PortableKernel {
-  // Whether the kernel has MatchSlots16().
-  static constexpr bool kHasVectors = false;
+  // What ALEPH_KERNEL calls it.
+  static constexpr const char* kName = "portable";
+  // Whether the CPU has its instructions, and whether they are quick there.
+  static bool RunsOn(Cpu /*cpu*/) { return true; }
+  static bool Suits(Cpu /*cpu*/) { return true; }
+  // Compiles a whole routine with those instructions.
+  template <typename Routine, typename Result, typename... Args>
+  [[gnu::flatten]] static Result Enter(Args... args) {
+    return Routine::template Run<PortableKernel>(args...);
+  }
 
   static uint64_t PopCount(uint64_t word) { return ByteSums(word) >> 56; }
 
@@ -48,8 +60,9 @@ struct PortableKernel {
 
   // Bit i of the result, for i < count <= 32, is the parity of
   // (a[i] & a_mask) ^ (b[i] & b_mask), where a and b are arrays of unaligned
-  // words. Higher bits are unspecified. 24 bytes past either array's end must
-  // be readable.
+  // words. Higher bits are zero. kParitiesReach bytes past either array's end
+  // must be readable.
+  static constexpr size_t kParitiesReach = 24;
   static uint32_t Parities(const char* a, uint64_t a_mask, const char* b,
                            uint64_t b_mask, uint64_t count) {
     uint32_t bits = 0;
@@ -58,6 +71,105 @@ struct PortableKernel {
                                (Load<uint64_t>(b + 8 * i) & b_mask));
     }
     return bits;
+  }
+
+  // `slots` is 8 / kWidth slots of 2 or 4 bytes. Sets the top bit of each one
+  // that is a prefix of `hash` (core/table/prefix.h), or is zero.
+  //
+  // Negating a slot flips exactly the bits above its marker:
+  //
+  //   slot            1011 1000
+  //   -slot           0100 1000
+  //   slot ^ -slot    1111 0000   the bits that must agree with the hash
+  template <int kWidth>
+  static uint64_t MatchSlots(uint64_t slots, uint64_t hash) {
+    static_assert(kWidth == 2 || kWidth == 4);
+    constexpr uint64_t kOnes = kAllBits / LowBits(8 * kWidth);
+    constexpr uint64_t kTops = kOnes << (8 * kWidth - 1);
+    // Top bits are handled apart, so that nothing carries into the next slot.
+    const uint64_t negated = (kTops - (slots & ~kTops)) ^ (~slots & kTops);
+    const uint64_t differs =
+        (slots ^ (hash >> (64 - 8 * kWidth)) * kOnes) & (slots ^ negated);
+    return ~(((differs & ~kTops) + ~kTops) | differs) & kTops;
+  }
+
+  // `window` is kWindowBytes of such slots, unaligned and all readable. Whether
+  // one of those from `begin` up to `end` matches in that sense. Requires
+  // begin < end <= kWindowBytes / kWidth.
+  static constexpr size_t kWindowBytes = 64;
+  template <int kWidth>
+  static bool AnySlotMatches(const char* window, size_t begin, size_t end,
+                             uint64_t hash) {
+    const size_t last = (end - 1) * kWidth / 8;
+    uint64_t wanted = kAllBits << begin * 8 * kWidth % 64;
+    uint64_t found = 0;
+    for (size_t word = begin * kWidth / 8;; ++word) {
+      const uint64_t matches =
+          MatchSlots<kWidth>(Load<uint64_t>(window + 8 * word), hash) & wanted;
+      if (word == last) return (found | matches << -end * 8 * kWidth % 64) != 0;
+      found |= matches;
+      wanted = kAllBits;
+    }
+  }
+
+  // Gaussian elimination of `count` equations over GF(2), sorted by start.
+  // Equation i has the coefficients terms[i] from row heads[i] % 2^32 on, and
+  // the results heads[i] >> 32. Each in turn takes its first coefficient as its
+  // pivot, and is added to the later ones that have that coefficient too:
+  //
+  //   row    0 1 2 3 4        0 1 2 3 4
+  //          1 1 0 1          1 1 0 1      pivot in row 0
+  //          1 0 1 1    ->    0 1 1 0      pivot in row 1
+  //            1 1 0 1          0 0 0 1    pivot in row 4
+  //
+  // Both arrays go on with kPaddingEquations of no terms and the head kNoHead.
+  static constexpr size_t kPaddingEquations = 40;
+  static constexpr uint64_t kNoHead = 0xffffffff;
+  static void Eliminate(uint64_t* terms, uint64_t* heads, size_t count) {
+    for (size_t i = 0; i < count; ++i) {
+      const uint64_t own = terms[i];
+      if (ALEPH_UNLIKELY(own == 0)) continue;
+      const uint64_t start = heads[i] & kNoHead;
+      const uint64_t results = heads[i] - start;
+      const uint64_t pivot = start + __builtin_ctzll(own);
+      for (size_t k = i + 1; (heads[k] & kNoHead) <= pivot; ++k) {
+        const uint64_t later = heads[k] & kNoHead;
+        const uint64_t has_it = -(terms[k] >> (pivot - later) & 1);
+        terms[k] ^= has_it & own >> (later - start);
+        heads[k] ^= has_it & results;
+      }
+    }
+  }
+
+  // Back-substitutes 64 rows, last first, in `count` <= 8 columns. Row i has
+  // the coefficients terms[i], from itself on, or none, and bit c of results[i]
+  // is its result in column c. Bit j of columns[c] comes in as the solution of
+  // row 64 + j, and goes out as that of row j. There are 8 such words, and
+  // those from `count` on are left alone.
+  static void Substitute(const uint64_t* terms, const uint8_t* results,
+                         uint64_t* columns, size_t count) {
+    // Columns are independent, and several at once hide each one's latency.
+    std::array<uint64_t, 4> solved;
+    for (size_t first = 0; first < count; first += solved.size()) {
+      std::memcpy(solved.data(), columns + first, sizeof solved);
+      for (size_t row = 64; row-- > 0;) {
+        const uint64_t later = terms[row] >> 1;
+        const uint64_t result = results[row] >> first;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < solved.size(); ++i) {
+          solved[i] =
+              2 * solved[i] + ((Parity(solved[i] & later) ^ result >> i) & 1);
+        }
+      }
+      std::memcpy(columns + first, solved.data(),
+                  8 * std::min(count - first, solved.size()));
+    }
+  }
+
+ protected:
+  // Whether any of bits `begin` up to `end` is set. Requires begin < end <= 64.
+  static bool AnyBit(uint64_t bits, size_t begin, size_t end) {
+    return bits >> begin << (64 - (end - begin)) != 0;
   }
 
  private:

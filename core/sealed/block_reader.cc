@@ -2,24 +2,20 @@
 
 #include <algorithm>
 #include <array>
+#include <new>
 #include <type_traits>
 
 #include "core/hash.h"
 #include "core/kernels/dispatch.h"
+#include "core/sealed/layouts.h"
 #include "core/sealed/wide_list.h"
 
 namespace aleph::internal {
 
 template <typename View>
 struct BlockReader::Queries {
-  static constexpr bool kCompact = std::is_same_v<View, CompactView>;
-
   ALEPH_INLINE static const View& ViewOf(const BlockReader* reader) {
-    if constexpr (kCompact) {
-      return reader->compact_;
-    } else {
-      return reader->quotient_;
-    }
+    return *std::launder(reinterpret_cast<const View*>(reader->view_.data()));
   }
   ALEPH_INLINE static Scaled CellOf(const BlockReader* reader, uint64_t hash) {
     return Scale(hash & reader->cell_mask_, reader->parts_);
@@ -30,12 +26,28 @@ struct BlockReader::Queries {
            WideListMatches(reader->wide_, reader->wide_count_, hash);
   }
 
+  // Compiled apart, so that its registers do not weigh on every query.
+  struct Slowly {
+    template <typename Kernel>
+    ALEPH_INLINE static bool Run(const BlockReader* reader, uint64_t hash) {
+      return ViewOf(reader).template ContainsSlowly<Kernel>(
+          CellOf(reader, hash));
+    }
+  };
+
+  template <typename Kernel>
+  ALEPH_INLINE static bool InBody(const BlockReader* reader, uint64_t hash) {
+    const View& view = ViewOf(reader);
+    const Scaled cell = CellOf(reader, hash);
+    view.PrefetchGuess(hash, cell);
+    return view.template Contains<Kernel>(
+        view.Locate(cell), [=] { return reader->slowly_(reader, hash); });
+  }
+
   struct ByHash {
     template <typename Kernel>
     ALEPH_INLINE static bool Run(const BlockReader* reader, uint64_t hash) {
-      return ViewOf(reader).template Contains<Kernel, false>(
-                 CellOf(reader, hash)) ||
-             InWideList(reader, hash);
+      return InBody<Kernel>(reader, hash) || InWideList(reader, hash);
     }
   };
 
@@ -48,91 +60,73 @@ struct BlockReader::Queries {
       if (ALEPH_UNLIKELY(key.size() > kShortKeyBytes)) {
         return reader->MayContainAnyKey(key);
       }
-      return ViewOf(reader).template Contains<Kernel, false>(
-          CellOf(reader, Hash(key)));
+      return InBody<Kernel>(reader, Hash(key));
     }
   };
 
+  // In two passes, so that the keys wait for memory together.
   struct Many {
     template <typename Kernel>
     ALEPH_INLINE static void Run(const BlockReader* reader,
-                                 const std::string_view* keys, size_t count,
+                                 const uint64_t* hashes, size_t count,
                                  bool* results) {
-      constexpr size_t kBatch = 32;
-      const View view = ViewOf(reader);  // `results` cannot alias a copy.
-      std::array<uint64_t, kBatch> hashes;
-      std::array<Scaled, kBatch> cells;
-      for (size_t done = 0; done < count; done += kBatch) {
-        const size_t size = std::min(count - done, kBatch);
-        for (size_t i = 0; i < size; ++i) {
-          hashes[i] = Hash(keys[done + i]);
-          cells[i] = CellOf(reader, hashes[i]);
-          view.PrefetchIndex(cells[i].part);
-        }
-        for (size_t i = 0; i < size; ++i) view.PrefetchPart(cells[i]);
-        for (size_t i = 0; i < size; ++i) {
-          results[done + i] = view.template Contains<Kernel, true>(cells[i]);
-        }
-        for (size_t i = 0; reader->wide_count_ != 0 && i < size; ++i) {
-          results[done + i] =
-              results[done + i] || InWideList(reader, hashes[i]);
-        }
+      const View& view = ViewOf(reader);
+      std::array<typename View::Probe, kBatch> probes;
+      for (size_t i = 0; i < count; ++i) {
+        probes[i] = view.Locate(CellOf(reader, hashes[i]));
+        view.Prefetch(probes[i]);
+      }
+      for (size_t i = 0; i < count; ++i) {
+        results[i] = view.template Contains<Kernel>(
+            probes[i], [&] { return reader->slowly_(reader, hashes[i]); });
+      }
+      for (size_t i = 0; reader->wide_count_ != 0 && i < count; ++i) {
+        results[i] = results[i] || InWideList(reader, hashes[i]);
       }
     }
   };
 };
 
 template <typename View>
-bool BlockReader::Open(std::string_view block, const Trailer& trailer,
-                       View& view) {
-  const size_t wide_bytes = size_t{8} * trailer.wide;
-  block.remove_suffix(kTrailerBytes);
-  if (trailer.parts == 0 || trailer.cell_bits == 0 ||
-      trailer.cell_bits > kMaxPrefixBits || wide_bytes > block.size() ||
-      !view.Open(block.substr(wide_bytes), trailer)) {
-    return false;
-  }
+void BlockReader::Open(const Sections& sections) {
+  static_assert(std::is_trivially_copyable_v<View> &&
+                sizeof(View) <= sizeof view_ && alignof(View) <= 8);
+  const Trailer& trailer = sections.trailer;
+  auto* view = new (view_.data()) View;
+  if (!view->Open(sections.body, trailer)) return;
+  index_ = view->Index(trailer);
+  kind_ = trailer.kind;
   cell_mask_ = HighBits(trailer.cell_bits);
   parts_ = trailer.parts;
-  wide_ = block.data();
+  wide_ = sections.wide.data();
   wide_count_ = trailer.wide;
   if (wide_count_ == 0) one_ = Dispatch<typename Queries<View>::One>();
   by_hash_ = Dispatch<typename Queries<View>::ByHash>();
+  slowly_ = Dispatch<typename Queries<View>::Slowly>();
   many_ = Dispatch<typename Queries<View>::Many>();
-  return true;
 }
 
 BlockReader::BlockReader(std::string_view block)
     : one_([](const BlockReader* reader, std::string_view key) {
         return reader->MayContainAnyKey(key);
       }),
+      view_(),
       by_hash_([](const BlockReader* reader, uint64_t /*hash*/) {
         return reader->kind_ != BlockKind::kEmpty;
       }),
-      quotient_(),
-      many_([](const BlockReader* reader, const std::string_view* /*keys*/,
+      many_([](const BlockReader* reader, const uint64_t* /*hashes*/,
                size_t count, bool* results) {
         std::fill_n(results, count, reader->kind_ != BlockKind::kEmpty);
-      }),
-      kind_(BlockKind::kUnknown) {
-  const Trailer trailer = ReadTrailer(block);
-  bool understood = false;
-  switch (trailer.kind) {
-    case BlockKind::kEmpty:
-    case BlockKind::kMatchAll:
-      understood = block == TrivialBlock(trailer.kind);
-      break;
-    case BlockKind::kQuotient:
-      understood = Open(block, trailer, quotient_);
-      break;
-    case BlockKind::kCompact:
-      compact_ = {};
-      understood = Open(block, trailer, compact_);
-      break;
-    case BlockKind::kUnknown:
-      break;
+      }) {
+  const Sections sections = SplitBlock(block);
+  const BlockKind kind = sections.trailer.kind;
+  if (const std::optional<Layout> layout = LayoutOf(kind)) {
+    WithLayout(*layout, [&](auto described) {
+      Open<typename decltype(described)::View>(sections);
+    });
+  } else if (kind == BlockKind::kEmpty || kind == BlockKind::kMatchAll) {
+    kind_ = kind;
   }
-  if (understood) kind_ = trailer.kind;
 }
 
 [[gnu::noinline]] bool BlockReader::MayContainAnyKey(

@@ -1,4 +1,4 @@
-// Queries a sealed block of either layout in place.
+// Queries a sealed block of any layout in place.
 //
 // Opening takes constant time and copies nothing; the bytes must outlive the
 // reader and need no alignment. A block that is not understood matches
@@ -7,12 +7,13 @@
 
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
-#include "core/sealed/compact_view.h"
-#include "core/sealed/quotient_view.h"
+#include "core/hash.h"
 #include "core/sealed/trailer.h"
 
 namespace aleph::internal {
@@ -24,33 +25,51 @@ class BlockReader {
   BlockKind Kind() const { return kind_; }
 
   bool MayContain(std::string_view key) const { return one_(this, key); }
+  // `key_at(i)` gives each key as a string_view.
+  template <typename KeyAt>
+  [[gnu::flatten]] void MayContainEach(const KeyAt& key_at, size_t count,
+                                       bool* results) const {
+    std::array<uint64_t, kBatch> hashes;
+    for (size_t done = 0; done < count; done += kBatch) {
+      const size_t size = std::min(count - done, kBatch);
+      for (size_t i = 0; i < size; ++i) {
+        const uint64_t hash = hashes[i] = Hash(key_at(done + i));
+        __builtin_prefetch(index_.data() + Scale(hash, index_.size()).part);
+      }
+      many_(this, hashes.data(), size, results + done);
+    }
+  }
   void MayContain(const std::string_view* keys, size_t count,
                   bool* results) const {
-    many_(this, keys, count, results);
+    MayContainEach([keys](size_t i) { return keys[i]; }, count, results);
   }
   bool MayContainHash(uint64_t hash) const { return by_hash_(this, hash); }
 
  private:
+  static constexpr size_t kBatch = 32;
+
   template <typename View>
   struct Queries;
 
   template <typename View>
-  bool Open(std::string_view block, const Trailer& trailer, View& view);
+  void Open(const Sections& sections);
 
   bool MayContainAnyKey(std::string_view key) const;
 
   bool (*one_)(const BlockReader*, std::string_view);
-  bool (*by_hash_)(const BlockReader*, uint64_t);
+
   uint64_t cell_mask_ = 0;
   uint64_t parts_ = 0;
-  union {
-    QuotientView quotient_;
-    CompactView compact_;
-  };
-  void (*many_)(const BlockReader*, const std::string_view*, size_t, bool*);
+  // Holds the View of the block's layout.
+  alignas(8) std::array<char, 64> view_;
+  bool (*slowly_)(const BlockReader*, uint64_t) = nullptr;
+  bool (*by_hash_)(const BlockReader*, uint64_t);
+  void (*many_)(const BlockReader*, const uint64_t*, size_t, bool*);
+  // The parts' entries, which are spread evenly over the hashes.
+  std::string_view index_;
   const char* wide_ = nullptr;
   uint32_t wide_count_ = 0;
-  BlockKind kind_;
+  BlockKind kind_ = BlockKind::kUnknown;
 };
 
 }  // namespace aleph::internal

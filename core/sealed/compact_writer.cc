@@ -1,5 +1,6 @@
 #include "core/sealed/compact_writer.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -8,180 +9,243 @@
 namespace aleph::internal {
 namespace {
 
-// Large shards need less index, and are unsolvable more often. Such a shard
-// matches everything, so lower rates take smaller ones.
-struct ShardSize {
-  uint64_t cells;
-  uint64_t spare_rows;
-  uint64_t max_cells;
-};
-constexpr size_t kMostShardCells = 448;
-
-ShardSize ShardSizeFor(uint64_t columns) {
-  if (columns <= 10) return {256, 1, kMostShardCells};
-  if (columns <= 16) return {128, 1, 288};
-  return {64, 2, 192};
-}
-
-// An equation reaches 63 rows past its start, into the next block.
-uint64_t SegmentBlocks(uint64_t rows) {
+// An equation reaches 63 rows past its start, into the next tile.
+uint64_t SegmentTiles(uint64_t rows) {
   return rows == 0 ? 0 : CeilDiv(rows, 64) + 1;
 }
 
-// An eighth above the mean is over eight deviations.
-uint64_t BandRows(const BlockPlan& plan) {
-  const ShardSize shard =
-      ShardSizeFor(CompactShape::From(plan.trailer).columns);
-  const uint64_t shards =
-      std::min<uint64_t>(plan.trailer.parts, CompactShape::kSegmentShards);
-  return 64 * SegmentBlocks(shards * (shard.cells + shard.spare_rows) * 9 / 8);
+uint64_t ResultBytes(const BlockPlan& plan) {
+  return CeilDiv(CompactShape::From(plan.trailer).columns + 1, 8);
 }
 
 }  // namespace
 
-BlockPlan CompactWriter::Plan(uint64_t cells, double rate,
-                              double collision_rate) {
-  BlockPlan plan;
-  plan.rate = std::min(rate, 0.5);
-  // The margin is for the rare shard that cannot be solved.
-  const double solved_rate = 0.985 * plan.rate - collision_rate;
-  const int columns = std::min(static_cast<int>(-std::log2(solved_rate)),
-                               static_cast<int>(CompactShape::kMaxColumns));
-  const double narrow_share =
-      std::max(std::ldexp(solved_rate, columns + 1) - 1, 0.0);
-
-  const ShardSize shard = ShardSizeFor(columns);
-  const uint64_t shards = CeilDiv(cells, shard.cells);
-  const uint64_t segments = CompactShape::Segments(shards);
-  const uint64_t rows = cells + shards * shard.spare_rows;
-  // A segment ends with 64 to 127 rows where no equation starts.
-  const auto likely_rows = static_cast<double>(rows + 96 * (segments - 1));
-  const CompactShape shape = {
-      static_cast<uint64_t>(narrow_share * likely_rows / 64),
-      static_cast<uint64_t>(columns)};
-
-  plan.trailer.kind = BlockKind::kCompact;
-  plan.trailer.parts = static_cast<uint32_t>(shards);
-  shape.To(plan.trailer);
-  plan.layout_bytes = CompactShape::IndexBytes(shards) +
-                      shape.Offset((rows + 127 * segments) / 64);
-  plan.max_part_cells = shard.max_cells;
-  return plan;
+// A full segment's cells deviate by 128, or by twice that if they come in
+// fours. An eighth above the mean is eight deviations even then.
+uint64_t CompactWriter::MostSegmentTiles(const BlockPlan& plan) {
+  const uint64_t parts =
+      std::min<uint64_t>(plan.trailer.parts, CompactShape::kSegmentParts);
+  const uint64_t rows = std::min(parts * kPartCells * 9 / 8, plan.cells);
+  return SegmentTiles(rows + parts * kSpareRows + kMostRetryRows);
 }
 
-size_t CompactWriter::BandBytes(const BlockPlan& plan) {
-  return BandRows(plan) * (sizeof(uint64_t) + sizeof(uint32_t));
+size_t CompactWriter::ScratchBytes(const BlockPlan& plan) {
+  return 64 * MostSegmentTiles(plan) * (sizeof(uint64_t) + ResultBytes(plan));
 }
 
-// Adds a shard's equations to the band, or none if they contradict it.
+// Adds a part's equations to the band, or none if they contradict it.
 struct CompactWriter::Eliminate {
+  // Earlier parts reach up to this far into this one's rows.
+  static constexpr size_t kQueuedRows = 63;
+  static constexpr size_t kMostEquations =
+      kQueuedRows + kMostPartCells + PortableKernel::kPaddingEquations;
+
   template <typename Kernel>
   ALEPH_INLINE static bool Run(CompactWriter* writer, const uint64_t* cells,
-                               size_t count) {
+                               size_t count, uint64_t rows) {
     uint64_t* const coefficients =
         writer->coefficients_ + writer->segment_rows_;
-    uint32_t* const results = writer->results_ + writer->segment_rows_;
-    const uint64_t rows = count + writer->spare_rows_;
-    std::array<uint16_t, kMostShardCells> pivots;
-    size_t pivot_count = 0;
-    for (size_t i = 0; i < count; ++i) {
-      auto [row, terms, result] = Equation::Of(cells[i], rows);
-      while (coefficients[row] != 0) {
-        terms ^= coefficients[row];
-        result ^= results[row];
-        if (ALEPH_UNLIKELY(terms == 0)) break;
-        const int skipped = __builtin_ctzll(terms);
-        terms >>= skipped;
-        row += skipped;
+    const auto results = [&](uint64_t byte) {
+      return writer->Results(byte) + writer->segment_rows_;
+    };
+    const uint64_t result_bytes = writer->result_bytes_;
+    alignas(64) std::array<uint64_t, kMostEquations> terms;
+    alignas(64) std::array<uint64_t, kMostEquations> heads;
+
+    // The equations that are there already come first, as if they started in
+    // row 0. They keep their pivots.
+    size_t queued = 0;
+    for (size_t row = 0; writer->segment_rows_ != 0 && row < kQueuedRows;
+         ++row) {
+      terms[queued] = coefficients[row] << row;
+      heads[queued] = uint64_t{results(0)[row]} << 32;
+      for (uint64_t byte = 1; byte < result_bytes; ++byte) {
+        heads[queued] |= uint64_t{results(byte)[row]} << (32 + 8 * byte);
       }
-      if (terms != 0) {
-        coefficients[row] = terms;
-        results[row] = result;
-        pivots[pivot_count++] = static_cast<uint16_t>(row);
-      } else if (result != 0) {
-        while (pivot_count > 0) {
-          coefficients[pivots[--pivot_count]] = 0;
-          results[pivots[pivot_count]] = 0;
-        }
-        return false;
+      queued += coefficients[row] & 1;
+    }
+    SortByStart(cells, count, rows, &terms[queued], &heads[queued]);
+    const size_t end = queued + count;
+    std::fill_n(&terms[end], Kernel::kPaddingEquations, 0);
+    std::fill_n(&heads[end], Kernel::kPaddingEquations, Kernel::kNoHead);
+    Kernel::Eliminate(terms.data(), heads.data(), end);
+
+    // An equation with no terms left was a repeat if its results are gone too.
+    uint64_t unmet = 0;
+    for (size_t i = queued; i < end; ++i) {
+      unmet |= heads[i] & -uint64_t{terms[i] == 0};
+    }
+    if ((unmet >> 32 & LowBits(writer->shape_.columns + 1)) != 0) return false;
+
+    uint8_t* const low_results = results(0);
+    for (size_t i = queued; i < end; ++i) {
+      const uint64_t own = terms[i];
+      const uint64_t head = heads[i];
+      if (ALEPH_UNLIKELY(own == 0)) continue;
+      const uint64_t row = (head & Kernel::kNoHead) + __builtin_ctzll(own);
+      coefficients[row] = own >> __builtin_ctzll(own);
+      low_results[row] = static_cast<uint8_t>(head >> 32);
+      for (uint64_t byte = 1; byte < result_bytes; ++byte) {
+        results(byte)[row] = static_cast<uint8_t>(head >> (32 + 8 * byte));
       }
     }
     return true;
   }
-};
 
-// Back-substitutes the segment into its blocks, from the last row up.
-struct CompactWriter::Solve {
-  template <typename Kernel>
-  ALEPH_INLINE static void Run(const CompactWriter* writer, uint64_t blocks) {
-    // Columns are independent, and several at once hide each one's latency.
-    constexpr uint64_t kTogether = 4;
-    const CompactShape shape = writer->shape_;
-    std::array<std::array<uint64_t, kTogether>, 32 / kTogether> solved{};
-    for (uint64_t block = blocks; block-- > 0;) {
-      const uint64_t columns = shape.Columns(writer->segment_block_ + block);
-      char* out =
-          writer->blocks_ + shape.Offset(writer->segment_block_ + block);
-      for (uint64_t column = 0; column < columns; column += kTogether) {
-        // Bit i is the solution of the row i below the last one solved.
-        auto window = solved[column / kTogether];
-        for (uint64_t row = 64 * block + 64; row-- > 64 * block;) {
-          const uint64_t terms = writer->coefficients_[row] >> 1;
-          const uint64_t result = writer->results_[row] >> column;
-#pragma GCC unroll 4
-          for (uint64_t i = 0; i < kTogether; ++i) {
-            window[i] = 2 * window[i] +
-                        ((Kernel::Parity(window[i] & terms) ^ result >> i) & 1);
-          }
-        }
-        solved[column / kTogether] = window;
-      }
-      std::memcpy(out, solved.data(), 8 * columns);
+  // A counting sort, which sums four counters at a time by one multiplication.
+  ALEPH_INLINE static void SortByStart(const uint64_t* cells, size_t count,
+                                       uint64_t rows, uint64_t* terms,
+                                       uint64_t* heads) {
+    std::array<uint16_t, kMostPartCells + kSpareRows + kMostRetryRows + 3> next;
+    std::array<uint16_t, kMostPartCells> starts;
+    std::array<uint16_t, kMostPartCells> ranks;
+    std::fill_n(next.data(), rows + 3, 0);
+    for (size_t i = 0; i < count; ++i) {
+      starts[i] = static_cast<uint16_t>(Equation::Of(cells[i], rows).start);
+    }
+    for (size_t i = 0; i < count; ++i) ranks[i] = next[starts[i]]++;
+    uint64_t before = 0;
+    for (size_t row = 0; row < rows; row += 4) {
+      char* counters = reinterpret_cast<char*>(&next[row]);
+      const uint64_t sums = Load<uint64_t>(counters) * 0x0001'0001'0001'0001;
+      Put(counters, (sums << 16) + before * 0x0001'0001'0001'0001);
+      before += sums >> 48;
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const Equation equation = Equation::Of(cells[i], rows);
+      const size_t at = next[starts[i]] + ranks[i];
+      terms[at] = equation.coefficients;
+      heads[at] = uint64_t{equation.result} << 32 | starts[i];
     }
   }
 };
 
-CompactWriter::CompactWriter(const BlockPlan& plan, char* out, char* band)
+// Back-substitutes the segment into its tiles, from the last row up.
+struct CompactWriter::Solve {
+  template <typename Kernel>
+  ALEPH_INLINE static void Run(const CompactWriter* writer, uint64_t tiles) {
+    const CompactShape shape = writer->shape_;
+    std::array<uint64_t, CompactShape::kMaxColumns + 1> solved{};
+    for (uint64_t tile = tiles; tile-- > 0;) {
+      const uint64_t columns = shape.Columns(writer->segment_tile_ + tile);
+      for (uint64_t first = 0; first < columns; first += 8) {
+        Kernel::Substitute(writer->coefficients_ + 64 * tile,
+                           writer->Results(first / 8) + 64 * tile,
+                           &solved[first],
+                           std::min<uint64_t>(columns - first, 8));
+      }
+      std::memcpy(writer->Tiles(writer->segment_tile_ + tile), solved.data(),
+                  8 * columns);
+    }
+  }
+};
+
+CompactWriter::CompactWriter(const BlockPlan& plan, BlockOutput& output,
+                             char* band)
     : shape_(CompactShape::From(plan.trailer)),
-      shards_(plan.trailer.parts),
-      spare_rows_(ShardSizeFor(shape_.columns).spare_rows),
-      band_rows_(BandRows(plan)),
-      first_blocks_(out),
-      first_rows_(out + 4 * CompactShape::Segments(shards_)),
-      blocks_(out + CompactShape::IndexBytes(shards_)),
-      max_block_bytes_(plan.layout_bytes - CompactShape::IndexBytes(shards_)),
+      trailer_(plan.trailer),
+      planned_cells_(plan.cells),
+      band_rows_(64 * MostSegmentTiles(plan)),
+      first_tiles_(output.Front() + size_t{8} * trailer_.wide),
+      first_rows_(first_tiles_ + CompactShape::BaseBytes(trailer_)),
+      output_(output),
+      max_tile_bytes_(plan.body_bytes - plan.index_bytes),
       coefficients_(reinterpret_cast<uint64_t*>(band)),
-      results_(reinterpret_cast<uint32_t*>(coefficients_ + band_rows_)) {
-  std::memset(band, 0, BandBytes(plan));
+      results_(reinterpret_cast<uint8_t*>(coefficients_ + band_rows_)),
+      result_bytes_(ResultBytes(plan)) {
+  std::memset(band, 0, ScratchBytes(plan));
+}
+
+// The rate depends on the share of parts that lie before the extra column. When
+// keys repeat, the first parts can take far fewer rows than planned, and then
+// that column has to begin sooner.
+void CompactWriter::KeepTheRate() {
+  const uint64_t row = 64 * segment_tile_ + segment_rows_;
+  const uint64_t extra_row = 64 * shape_.first_extra_tile;
+  if (row >= extra_row) return;
+  const uint64_t planned_row =
+      part_ * (planned_cells_ / trailer_.parts + kSpareRows) +
+      part_ / CompactShape::kSegmentParts * kSegmentRows;
+  if (planned_row >= extra_row &&
+      static_cast<double>(extra_row - row) >
+          kQueueRows + 3 * std::sqrt(static_cast<double>(planned_row))) {
+    shape_.first_extra_tile = row / 64;
+  }
 }
 
 void CompactWriter::Write(const uint64_t* cells, size_t count) {
-  const uint64_t rows = count + spare_rows_;
-  const uint64_t blocks = SegmentBlocks(segment_rows_ + rows);
-  const bool fits = 64 * blocks <= band_rows_ &&
-                    shape_.Offset(segment_block_ + blocks) <= max_block_bytes_;
-  EndShard(fits && Dispatch<Eliminate>()(this, cells, count) ? rows : 0);
+  KeepTheRate();
+  const uint64_t queue =
+      segment_rows_ == 0 ? std::min<uint64_t>(count, kQueueRows) : 0;
+  for (uint64_t more = 0; more <= kMostRetryRows;
+       more += std::max<uint64_t>(more, 1)) {
+    const uint64_t rows = count + kSpareRows - queue + more;
+    const uint64_t tiles = SegmentTiles(segment_rows_ + rows);
+    if (64 * tiles > band_rows_ ||
+        shape_.Offset(segment_tile_ + tiles) > max_tile_bytes_) {
+      break;
+    }
+    if (Dispatch<Eliminate>()(this, cells, count, rows)) {
+      EndPart(rows);
+      return;
+    }
+  }
+  WriteMatchAll();
 }
 
-void CompactWriter::EndShard(uint64_t rows) {
-  char* entry = first_rows_ + CompactShape::RowEntryOffset(shard_);
-  Store(entry, static_cast<uint16_t>(segment_rows_));
+void CompactWriter::EndPart(uint64_t rows) {
+  char* entry = first_rows_ + CompactShape::RowEntryOffset(part_);
+  Put(entry, static_cast<uint16_t>(segment_rows_));
   segment_rows_ += rows;
-  Store(entry + 2, static_cast<uint16_t>(segment_rows_));
-  const uint64_t segment = shard_++ / CompactShape::kSegmentShards;
-  if (shard_ % CompactShape::kSegmentShards != 0 && shard_ != shards_) return;
+  Put(entry + 2, static_cast<uint16_t>(segment_rows_));
+  const uint64_t segment = part_++ / CompactShape::kSegmentParts;
+  const bool last = part_ == trailer_.parts;
+  if (part_ % CompactShape::kSegmentParts != 0 && !last) return;
 
-  const uint64_t blocks = SegmentBlocks(segment_rows_);
-  Store(first_blocks_ + 4 * segment, static_cast<uint32_t>(segment_block_));
-  Dispatch<Solve>()(this, blocks);
-  std::fill_n(coefficients_, 64 * blocks, 0);
-  std::fill_n(results_, 64 * blocks, 0);
-  segment_block_ += blocks;
+  const uint64_t tiles = SegmentTiles(segment_rows_);
+  if (first_tiles_ != first_rows_) {
+    Put(first_tiles_ + 4 * segment, static_cast<uint32_t>(segment_tile_));
+  }
+  Dispatch<Solve>()(this, tiles);
+  if (last) return;
+  std::fill_n(coefficients_, 64 * tiles, 0);
+  std::fill_n(results_, result_bytes_ * band_rows_, 0);
+  segment_tile_ += tiles;
   segment_rows_ = 0;
 }
 
-size_t CompactWriter::Finish() {
-  return CompactShape::IndexBytes(shards_) + shape_.Offset(segment_block_);
+char* CompactWriter::Tiles(uint64_t tile) const {
+  const uint64_t begin = shape_.Offset(segment_tile_);
+  const uint64_t end =
+      shape_.Offset(segment_tile_ + SegmentTiles(segment_rows_));
+  return output_.Claim(begin, end - begin) + (shape_.Offset(tile) - begin);
+}
+
+uint64_t CompactWriter::CutLastTiles() {
+  uint64_t row = 64 * SegmentTiles(segment_rows_) - 1;
+  while (row > 0 && coefficients_[row] == 0) --row;
+  const uint64_t tile = segment_tile_ + row / 64;
+  const uint64_t columns = shape_.Columns(tile);
+  if (row % 64 >= CompactShape::kMostCutRows) return shape_.Offset(tile + 1);
+  const uint64_t bytes = CeilDiv((row % 64 + 1) * columns, 8);
+  const uint64_t rows = shape_.RowsIn(tile, bytes);
+
+  char* const out = Tiles(tile);
+  std::array<char, size_t{8} * (CompactShape::kMaxColumns + 1)> packed{};
+  for (uint64_t column = 0; column < columns; ++column) {
+    char* at = &packed[column * rows / 8];
+    Put(at, Load<uint64_t>(at) | Load<uint64_t>(out + 8 * column)
+                                     << column * rows % 8);
+  }
+  std::memcpy(out, packed.data(), bytes);
+  return shape_.Offset(tile) + bytes;
+}
+
+size_t CompactWriter::Finish(Trailer& trailer) {
+  shape_.To(trailer);
+  return trailer_.version == 2 && segment_rows_ != 0
+             ? CutLastTiles()
+             : shape_.Offset(segment_tile_ + SegmentTiles(segment_rows_));
 }
 
 }  // namespace aleph::internal

@@ -1,12 +1,12 @@
 // The quotient layout, as a query reads it. docs/formats.md gives every byte.
 //
-//   [index: one byte per record, and one more] [records]
-//   record: [64 occupied bits] [a run-end bit per entry] ... [remainders]
+//   [index: one byte per part, and one more] [parts]
+//   part: [64 occupied bits] [a run-end bit per entry] ... [remainders]
 //
-// Record j lies close to j * stride, and its index byte says how close. So a
-// query fetches the record while it is still waiting for the index. What keeps
+// Part j lies close to j * stride, and its index byte says how close. So a
+// query fetches the part while it is still waiting for the index. What keeps
 // it close is the width of its remainders, which follows from that same byte:
-// a record that starts late has narrower ones, and catches up.
+// a part that starts late has narrower ones, and catches up.
 
 #pragma once
 
@@ -21,11 +21,11 @@ namespace aleph::internal {
 
 struct QuotientShape {
   static constexpr int kBucketBits = 6;
-  // Remainders lose a bit for each 2^kStepBits of index byte.
-  static constexpr int kStepBits = 5;
+  // Remainders lose a bit for each 2^kWidthShift of index byte.
+  static constexpr int kWidthShift = 5;
   // These keep every remainder from 1 to 47 bits.
-  static constexpr uint64_t kMinBias = 255 + (1 << kStepBits);
-  static constexpr uint64_t kMaxBias = (48 << kStepBits) - 1;
+  static constexpr uint64_t kMinBias = 255 + (1 << kWidthShift);
+  static constexpr uint64_t kMaxBias = (48 << kWidthShift) - 1;
   static constexpr uint64_t kMaxUnitBits = 3;
   static constexpr size_t kMaxEntries = 128;
 
@@ -41,29 +41,31 @@ struct QuotientShape {
     trailer.layout_byte = static_cast<uint8_t>(unit_bits);
   }
 
-  // The index byte of a record that starts exactly at record * stride.
+  // The index byte of a part that starts exactly at part * stride.
   uint64_t OnTime() const { return lead >> unit_bits; }
-  // From the start of the records. A damaged index makes it wrap around.
-  uint64_t Start(uint64_t record, uint64_t index_byte) const {
-    return record * stride - lead + (index_byte << unit_bits);
+  // From the start of the parts. A damaged index makes it wrap around.
+  uint64_t Start(uint64_t part, uint64_t index_byte) const {
+    return part * stride - lead + (index_byte << unit_bits);
   }
   uint64_t RemainderBits(uint64_t index_byte) const {
-    return (bias - index_byte) >> kStepBits;
+    return (bias - index_byte) >> kWidthShift;
   }
 
-  uint64_t stride;  // The mean bytes of a record.
+  uint64_t stride;  // The mean bytes of a part.
   uint64_t bias;
-  uint64_t unit_bits;  // One step of an index byte is 2^unit_bits bytes.
-  uint64_t lead;       // How early a record can start, in bytes.
+  uint64_t unit_bits;  // An index byte counts units of 2^unit_bits bytes.
+  uint64_t lead;       // How early a part can start, in bytes.
 };
 
-// [bits] has the lowest bit of each field of that width set.
-inline constexpr auto kFieldOnes = [] {
-  std::array<uint64_t, 48> ones{};
-  for (size_t bits = 1; bits < ones.size(); ++bits) {
-    for (size_t at = 0; at < 64; at += bits) ones[bits] |= uint64_t{1} << at;
+// [0][bits] has the lowest bit of each field of that width set, and [1][bits]
+// the highest.
+inline constexpr auto kFieldEnds = [] {
+  std::array<std::array<uint64_t, 48>, 2> ends{};
+  for (size_t bits = 1; bits < ends[0].size(); ++bits) {
+    for (size_t at = 0; at < 64; at += bits) ends[0][bits] |= uint64_t{1} << at;
+    ends[1][bits] = ends[0][bits] << (bits - 1);
   }
-  return ones;
+  return ends;
 }();
 
 class QuotientView {
@@ -71,73 +73,141 @@ class QuotientView {
   // The trailer must follow `body`. False if they cannot belong together.
   bool Open(std::string_view body, const Trailer& trailer);
 
-  // A query in three steps, so that a batch can wait for memory together.
-  ALEPH_INLINE void PrefetchIndex(uint64_t record) const {
-    __builtin_prefetch(index_ + record);
+  uint64_t Start(uint64_t part) const {
+    return shape_.Start(part, index_[part]);
+  }
+  uint64_t RemainderBits(uint64_t part) const {
+    return shape_.RemainderBits(index_[part]);
   }
 
-  ALEPH_INLINE void PrefetchPart(Scaled cell) const {
-    PrefetchAt(shape_.Start(cell.part, index_[cell.part]));
-    // Remainders fill all but about 16 bytes, from the record's end.
-    PrefetchAt(shape_.Start(cell.part + 1, index_[cell.part + 1]) -
-               ((cell.fraction >> 56) * (shape_.stride - 16) >> 8));
+  // A damaged index may give any `start` and `end`.
+  struct Probe {
+    uint64_t start;
+    uint64_t end;
+    uint64_t bits;
+    uint64_t place;
+  };
+
+  std::string_view Index(const Trailer& trailer) const {
+    return {reinterpret_cast<const char*>(index_), trailer.parts};
   }
 
-  template <typename Kernel, bool kPrefetched>
-  ALEPH_INLINE bool Contains(Scaled cell) const {
-    if (!kPrefetched) {
-      PrefetchAt(cell.part * shape_.stride);
-      PrefetchAt((cell.part + 1) * shape_.stride);
-    }
-    const uint64_t index_byte = index_[cell.part];
-    const uint64_t start = shape_.Start(cell.part, index_byte);
-    if (ALEPH_UNLIKELY(start >= size_)) return true;
-    const uint64_t occupied = Load<uint64_t>(records_ + start);
-    const uint64_t run_ends = Load<uint64_t>(records_ + start + 8);
+  ALEPH_INLINE void PrefetchGuess(uint64_t /*hash*/, Scaled cell) const {
+    PrefetchAt(cell.part * shape_.stride);
+    PrefetchAt(cell.part * shape_.stride + shape_.stride);
+  }
+
+  ALEPH_INLINE Probe Locate(Scaled cell) const {
+    return {Start(cell.part),
+            shape_.Start(cell.part, index_[cell.part + 1]) + shape_.stride,
+            RemainderBits(cell.part), cell.fraction};
+  }
+
+  ALEPH_INLINE void Prefetch(const Probe& probe) const {
+    PrefetchAt(probe.start);
+    // Remainders go from the part's end, and a bucket has about one entry.
+    PrefetchAt(probe.end - (Bucket(probe.place) * probe.bits >> 3) - 1);
+  }
+
+  // An example, with bit 0 on the left. Buckets 1, 3 and 4 hold one, two and
+  // one entries, remainders have 3 bits, and the query is for bucket 3:
+  //
+  //   occupied          0 1 0 1 1   one occupied bucket comes before it
+  //   run_ends          1 0 1 1
+  //   2 * run_ends + 1  1 1 0 1 1   the run starts; that of rank 1 is entry 1
+  //   run_ends >> 1     0 1 1       one zero first, so the run has 2 entries
+  //
+  // Their remainders are 6 adjacent bits, compared with the query's all at
+  // once. With bit 0 now on the right, and 110 wanted:
+  //
+  //   remainders        110 011
+  //   differs           000 101     after XOR with 110 in every field
+  //   differs - ones    111 100     a field of zeros borrows
+  //   & ~differs        111 000     and only then gains a top bit
+  template <typename Kernel, typename Slowly>
+  ALEPH_INLINE bool Contains(const Probe& probe, const Slowly& slowly) const {
+    if (ALEPH_UNLIKELY(probe.start >= size_)) return true;
+    const uint64_t occupied = Load<uint64_t>(parts_ + probe.start);
+    const uint64_t run_ends = Load<uint64_t>(parts_ + probe.start + 8);
 
     // No branch depends on the data, except to leave for the slow path.
-    const uint64_t up_to_bucket = occupied << (~cell.fraction >> 58);
+    const uint64_t up_to_bucket = occupied << (~probe.place >> 58);
     const uint64_t first =
         Kernel::Select(2 * run_ends + 1, Kernel::PopCount(2 * up_to_bucket));
-    const uint64_t bits = shape_.RemainderBits(index_byte);
+    const uint64_t bits = probe.bits;
     const uint64_t run_bits =
         (Kernel::TrailingZeros(run_ends >> first % 64) + 1) *
         (bits & -(up_to_bucket >> 63));
     // The run's remainders end 56 bits after this one.
-    const uint64_t at = 8 * shape_.Start(cell.part + 1, index_[cell.part + 1]) -
-                        56 - first * bits;
+    const uint64_t at = 8 * probe.end - 56 - first * bits;
     if (ALEPH_UNLIKELY(first == 64 || run_bits > 56 || at / 8 >= size_)) {
-      return ContainsSlowly(cell);
+      return slowly();
     }
 
-    const uint64_t ones = kFieldOnes[bits];
+    const uint64_t ones = kFieldEnds[0][bits];
     const uint64_t differs =
-        (Load<uint64_t>(records_ + at / 8) >> (56 + at % 8 - run_bits)) ^
-        Remainder(cell.fraction, bits) * ones;
-    return ((differs - ones) & ~differs & ones << (bits - 1) &
+        (Load<uint64_t>(parts_ + at / 8) >> ((at | 56) - run_bits) % 64) ^
+        Remainder(probe.place, bits) * ones;
+    return ((differs - ones) & ~differs & kFieldEnds[1][bits] &
             LowBits(run_bits)) != 0;
+  }
+
+  // For runs beyond the first word of run ends or too long for one word, and
+  // for parts that match everything or are damaged.
+  template <typename Kernel>
+  ALEPH_INLINE bool ContainsSlowly(Scaled cell) const {
+    const uint64_t start = Start(cell.part);
+    const uint64_t end = Start(cell.part + 1);
+    if (end > size_ || start + 8 > end) return true;
+    const uint64_t occupied = Load<uint64_t>(parts_ + start);
+    const uint64_t bucket = Bucket(cell.fraction);
+    if ((occupied >> bucket & 1) == 0) return false;
+
+    const uint64_t low_ends = Load<uint64_t>(parts_ + start + 8);
+    const uint64_t high_ends = Load<uint64_t>(parts_ + start + 16);
+    const uint64_t low_runs = Kernel::PopCount(low_ends);
+    // The entries in runs 0 to `run`; above kMaxEntries if there is no such
+    // run.
+    const auto entries_through = [&](uint64_t run) {
+      return 1 + (run < low_runs
+                      ? Kernel::Select(low_ends, run)
+                      : 64 + Kernel::Select(high_ends, run - low_runs));
+    };
+    const uint64_t rank = Kernel::PopCount(occupied & LowBits(bucket));
+    const uint64_t last = entries_through(rank);
+    const uint64_t bits = RemainderBits(cell.part);
+    if (last > QuotientShape::kMaxEntries ||
+        64 + last * (bits + 1) > 8 * (end - start)) {
+      return true;
+    }
+    const uint64_t wanted = Remainder(cell.fraction, bits);
+    for (uint64_t i = rank == 0 ? 0 : entries_through(rank - 1); i < last;
+         ++i) {
+      const uint64_t at = 8 * end - (i + 1) * bits;
+      if ((Load<uint64_t>(parts_ + at / 8) >> at % 8 & LowBits(bits)) ==
+          wanted) {
+        return true;
+      }
+    }
+    return false;
   }
 
   static uint64_t Bucket(uint64_t fraction) {
     return fraction >> (64 - QuotientShape::kBucketBits);
   }
   static uint64_t Remainder(uint64_t fraction, uint64_t bits) {
-    return fraction << QuotientShape::kBucketBits >> (64 - bits);
+    return fraction << QuotientShape::kBucketBits >> -bits % 64;
   }
 
  private:
   // A damaged index may give any offset, which is harmless to prefetch.
   ALEPH_INLINE void PrefetchAt(uint64_t offset) const {
-    PrefetchAddress(reinterpret_cast<uintptr_t>(records_) + offset);
+    PrefetchAddress(reinterpret_cast<uintptr_t>(parts_) + offset);
   }
 
-  // For runs beyond the first word of run ends or too long for one word, and
-  // for records that match everything or are damaged.
-  bool ContainsSlowly(Scaled cell) const;
-
   const uint8_t* index_;
-  const char* records_;
-  uint64_t size_;  // Of the records.
+  const char* parts_;
+  uint64_t size_;  // Of the parts.
   QuotientShape shape_;
 };
 

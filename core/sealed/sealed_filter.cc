@@ -6,7 +6,9 @@ namespace aleph {
 
 class SealedFilter::Impl : public internal::BlockReader {
  public:
-  using BlockReader::BlockReader;
+  explicit Impl(std::string_view block) : BlockReader(block), bytes(block) {}
+
+  const std::string_view bytes;
 };
 
 SealedFilter::SealedFilter(std::string_view bytes)
@@ -14,6 +16,20 @@ SealedFilter::SealedFilter(std::string_view bytes)
 
 bool SealedFilter::Recognised() const {
   return impl_->Kind() != internal::BlockKind::kUnknown;
+}
+
+Integrity SealedFilter::Verify() const {
+  const internal::Trailer trailer = internal::ReadTrailer(impl_->bytes);
+  if (!Recognised() || trailer.kind == internal::BlockKind::kUnknown) {
+    return Integrity::kDamaged;
+  }
+  // A block of no keys is only a trailer, which checks itself.
+  if (internal::TrailerBytes(trailer) == impl_->bytes.size()) {
+    return Integrity::kIntact;
+  }
+  if (trailer.has_checksum == 0) return Integrity::kNoChecksum;
+  return internal::ChecksumHolds(impl_->bytes) ? Integrity::kIntact
+                                               : Integrity::kDamaged;
 }
 
 bool SealedFilter::MayContain(std::string_view key) const {

@@ -1,35 +1,53 @@
 #include "core/sealed/sealer.h"
 
-#include "core/growing/prefix.h"
+#include <new>
+#include <type_traits>
+
+#include "core/sealed/layouts.h"
 #include "core/sealed/wide_list.h"
+#include "core/table/prefix.h"
 
 namespace aleph::internal {
 
 Sealer::Sealer(const BlockPlan& plan, int depth, char* out,
                MemorySource* memory)
-    : plan_(plan), out_(out), scratch_(memory) {
-  uint64_t bins = 2;
-  while (bins < (uint64_t{plan.trailer.parts} >> depth) + 2) bins *= 2;
-  const bool compact = plan.trailer.kind == BlockKind::kCompact;
-  const size_t band_bytes = compact ? CompactWriter::BandBytes(plan) : 0;
-  char* band = scratch_.Allocate(
-      band_bytes + bins * (8 * plan.max_part_cells + sizeof(Bin)));
-  if (band == nullptr) return;
+    : plan_(plan),
+      in_place_(out, out + plan.FrontBytes()),
+      output_(in_place_),
+      scratch_(memory) {
+  Start(depth);
+}
 
-  auto* cells = reinterpret_cast<uint64_t*>(band + band_bytes);
-  bins_ = {reinterpret_cast<Bin*>(cells + bins * plan.max_part_cells), bins - 1,
-           plan.trailer.parts};
-  for (uint64_t i = 0; i < bins; ++i) {
-    bins_.Of(i) = {cells, cells + plan.max_part_cells, false};
-    cells += plan.max_part_cells;
-  }
+Sealer::Sealer(const BlockPlan& plan, int depth, BlockOutput& output,
+               MemorySource* memory)
+    : plan_(plan), output_(output), scratch_(memory) {
+  Start(depth);
+}
 
-  char* layout = out + size_t{8} * plan.trailer.wide;
-  if (compact) {
-    writer_ = &writers_.emplace<CompactWriter>(plan, layout, band);
-  } else {
-    writer_ = &writers_.emplace<QuotientWriter>(plan, layout);
-  }
+void Sealer::Start(int depth) {
+  const BlockPlan& plan = plan_;
+  uint64_t ring = 2;
+  while (ring < (uint64_t{plan.trailer.parts} >> depth) + 2) ring *= 2;
+  WithLayout(
+      LayoutOf(plan.trailer.kind).value_or(Layout{}), [&](auto described) {
+        using Writer = typename decltype(described)::Writer;
+        static_assert(std::is_trivially_destructible_v<Writer>);
+        const size_t ring_bytes =
+            ring * (sizeof(Part) + 8 * plan.max_part_cells);
+        char* scratch = scratch_.Allocate(ring_bytes + sizeof(Writer) +
+                                          Writer::ScratchBytes(plan));
+        if (scratch == nullptr) return;
+
+        open_ = {reinterpret_cast<Part*>(scratch), ring - 1,
+                 plan.trailer.parts};
+        auto* cells = reinterpret_cast<uint64_t*>(open_.ring + ring);
+        for (uint64_t i = 0; i < ring; ++i) {
+          open_.Of(i) = {cells, cells + plan.max_part_cells, false};
+          cells += plan.max_part_cells;
+        }
+        scratch += ring_bytes;
+        writer_ = new (scratch) Writer(plan, output_, scratch + sizeof(Writer));
+      });
 }
 
 void Sealer::AddPocket(uint64_t range, bool crowded, const uint64_t* prefixes,
@@ -37,27 +55,30 @@ void Sealer::AddPocket(uint64_t range, bool crowded, const uint64_t* prefixes,
   WritePartsBefore(PartOf(FirstHash(range)));
   if (crowded) {
     for (uint64_t part = next_part_; part <= PartOf(LastHash(range)); ++part) {
-      bins_.Of(part).crowded = true;
+      open_.Of(part).crowded = true;
     }
   }
   const uint64_t cell_mask = HighBits(plan_.trailer.cell_bits);
-  const Bins bins = bins_;  // A copy, which the stores cannot alias.
+  const OpenParts open = open_;  // A copy, which the stores cannot alias.
   for (size_t i = 0; i < count; ++i) {
     if (ALEPH_UNLIKELY((prefixes[i] & ~cell_mask) == 0)) {
       AddShortPrefix(prefixes[i]);
     } else {
-      AddCell(bins, prefixes[i] & cell_mask);
+      AddCell(open, prefixes[i] & cell_mask);
     }
   }
 }
 
 size_t Sealer::Finish() {
   WritePartsBefore(plan_.trailer.parts);
-  FinishWideList(reinterpret_cast<uint64_t*>(out_), wide_count_,
+  FinishWideList(reinterpret_cast<uint64_t*>(output_.Front()), wide_count_,
                  plan_.trailer.wide);
-  const size_t size =
-      size_t{8} * plan_.trailer.wide + writer_->Finish() + kTrailerBytes;
-  WriteTrailer(plan_.trailer, out_, size);
+  Trailer trailer = plan_.trailer;
+  const size_t tail_bytes = writer_->Finish(trailer);
+  const size_t size = plan_.FrontBytes() + tail_bytes + TrailerBytes(trailer);
+  char* block = output_.Gather(tail_bytes, size);
+  if (block == nullptr) return 0;
+  WriteTrailer(trailer, block, size);
   return size;
 }
 
@@ -71,36 +92,36 @@ void Sealer::AddShortPrefix(uint64_t prefix) {
   // Only a damaged table holds a zero, or more wide prefixes than planned.
   if (prefix == 0) return;
   const int missing = cell_bits - Length(prefix);
-  if (missing <= kNarrowBits) {
+  if (missing <= plan_.narrow_bits) {
     for (uint64_t i = 0; i >> missing == 0; ++i) {
-      AddCell(bins_, FirstHash(prefix) | i << (64 - cell_bits));
+      AddCell(open_, FirstHash(prefix) | i << (64 - cell_bits));
     }
   } else if (wide_count_ < plan_.trailer.wide) {
-    Store(out_ + 8 * wide_count_++, prefix);
+    Put(output_.Front() + 8 * wide_count_++, prefix);
   } else {
-    for (uint64_t i = 0; i <= bins_.mask; ++i) bins_.Of(i).crowded = true;
+    for (uint64_t i = 0; i <= open_.mask; ++i) open_.Of(i).crowded = true;
   }
 }
 
-void Sealer::MakeRoom(Bin& bin) const {
-  uint64_t* cells = BinStart(bin);
+void Sealer::DropRepeatedCells(Part& part) const {
+  uint64_t* cells = FirstCell(part);
   const size_t kept =
-      bin.crowded ? 0 : DropRepeats(cells, plan_.max_part_cells);
+      part.crowded ? 0 : DropRepeats(cells, plan_.max_part_cells);
   // Giving up a little before the cap keeps the sorting linear overall.
-  if (kept > plan_.max_part_cells * 15 / 16) bin.crowded = true;
-  bin.next = bin.crowded ? cells : cells + kept;
+  if (kept > plan_.max_part_cells * 15 / 16) part.crowded = true;
+  part.next = part.crowded ? cells : cells + kept;
 }
 
 void Sealer::WritePartsBefore(uint64_t end) {
   for (; next_part_ < end; ++next_part_) {
-    Bin& bin = bins_.Of(next_part_);
-    uint64_t* cells = BinStart(bin);
-    if (bin.crowded) {
+    Part& part = open_.Of(next_part_);
+    uint64_t* cells = FirstCell(part);
+    if (part.crowded) {
       writer_->WriteMatchAll();
     } else {
-      writer_->Write(cells, bin.next - cells);
+      writer_->Write(cells, part.next - cells);
     }
-    bin = {cells, bin.end, false};
+    part = {cells, part.end, false};
   }
 }
 

@@ -7,12 +7,10 @@
 #pragma once
 
 #include <cstdint>
-#include <variant>
 
-#include "core/growing/region.h"
-#include "core/sealed/compact_writer.h"
+#include "core/bits.h"
 #include "core/sealed/layout_writer.h"
-#include "core/sealed/quotient_writer.h"
+#include "core/table/region.h"
 
 namespace aleph::internal {
 
@@ -21,6 +19,8 @@ class Sealer {
   // `out` has plan.Bytes() bytes, aligned to 8. No pocket is shallower than
   // `depth`.
   Sealer(const BlockPlan& plan, int depth, char* out, MemorySource* memory);
+  Sealer(const BlockPlan& plan, int depth, BlockOutput& output,
+         MemorySource* memory);
 
   // False if there was no memory to work in; then call nothing else.
   bool Ready() const { return writer_ != nullptr; }
@@ -30,44 +30,45 @@ class Sealer {
   void AddPocket(uint64_t range, bool crowded, const uint64_t* prefixes,
                  size_t count);
 
-  // Returns the size of the block.
+  // Returns the size of the block, or 0 if the output has run out of memory.
   size_t Finish();
 
  private:
-  // The cells of the parts that the current pocket overlaps wait in bins.
-  struct Bin {
+  // The parts that the current pocket overlaps are open: they collect cells.
+  struct Part {
     uint64_t* next;
     uint64_t* end;
     bool crowded;
   };
-  struct Bins {
-    Bin& Of(uint64_t part) const { return ring[part & mask]; }
+  struct OpenParts {
+    Part& Of(uint64_t part) const { return ring[part & mask]; }
 
-    Bin* ring;
+    Part* ring;
     uint64_t mask;
     uint64_t parts;
   };
 
+  void Start(int depth);
   uint64_t PartOf(uint64_t hash) const;
-  uint64_t* BinStart(const Bin& bin) const {
-    return bin.end - plan_.max_part_cells;
+  uint64_t* FirstCell(const Part& part) const {
+    return part.end - plan_.max_part_cells;
   }
-  ALEPH_INLINE void AddCell(const Bins& bins, uint64_t cell) const {
-    const Scaled place = Scale(cell, bins.parts);
-    Bin& bin = bins.Of(place.part);
-    if (ALEPH_UNLIKELY(bin.next == bin.end)) MakeRoom(bin);
-    *bin.next++ = place.fraction;
+  ALEPH_INLINE void AddCell(const OpenParts& open, uint64_t cell) const {
+    const Scaled place = Scale(cell, open.parts);
+    Part& part = open.Of(place.part);
+    if (ALEPH_UNLIKELY(part.next == part.end)) DropRepeatedCells(part);
+    *part.next++ = place.fraction;
   }
   void AddShortPrefix(uint64_t prefix);
-  void MakeRoom(Bin& bin) const;
+  void DropRepeatedCells(Part& part) const;
   void WritePartsBefore(uint64_t end);
 
   const BlockPlan plan_;
-  char* const out_;
+  BlockOutput in_place_{nullptr, nullptr};
+  BlockOutput& output_;
   Region scratch_;
-  std::variant<std::monostate, QuotientWriter, CompactWriter> writers_;
-  LayoutWriter* writer_ = nullptr;
-  Bins bins_{};
+  LayoutWriter* writer_ = nullptr;  // In scratch_.
+  OpenParts open_{};
   uint64_t next_part_ = 0;
   uint64_t wide_count_ = 0;
 };

@@ -1,17 +1,18 @@
 // Prefixes too short for a layout. One that spans many cells would swamp its
-// record or shard, so it is kept whole, in a sorted array of words. Only the
-// oldest entries of a table that has grown a long way are like that.
+// part, so it is kept whole, in a sorted array of words. Only the
+// oldest entries of a library filter that has grown a long way are like that.
 
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
-#include "core/growing/prefix.h"
+#include "core/table/prefix.h"
 
 namespace aleph::internal {
 
-// A prefix that spans more than 2^kNarrowBits cells is wide.
+// A prefix that spans more than 2^kNarrowBits cells is wide, unless the plan
+// makes an exception.
 inline constexpr int kNarrowBits = 2;
 
 // Turns `count` prefixes into a list of `size` >= count that matches the same

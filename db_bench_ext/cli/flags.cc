@@ -1,80 +1,57 @@
 #include "db_bench_ext/cli/flags.h"
 
-#include <strings.h>
-
-#include <algorithm>
-#include <cctype>
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
 #include <charconv>
+
+#include "db_bench_ext/base/prose.h"
 
 namespace aleph::bench {
 namespace {
 
-const OwnFlag* FindOwn(const std::string& name) {
-  for (const OwnFlag& flag : OwnFlags()) {
-    if (name == flag.name) return &flag;
-  }
-  return nullptr;
+constexpr size_t kHelpIndent = 26;
+
+// Every flag may come without a value, so that this program words that error.
+CLI::Option* Declare(CLI::App& app, const std::string& name,
+                     const std::string& value, const std::string& meaning) {
+  const std::string text = Wrap(meaning, kLineWidth - kHelpIndent);
+  CLI::Option* option = value.empty()
+                            ? app.add_flag(name, text)
+                            : app.add_option(name, CLI::callback_t(), text)
+                                  ->expected(0, 1)
+                                  ->option_text(value);
+  return option->take_last();
 }
 
-// A negative number is a value.
-bool IsFlag(const std::string& argument) {
-  return argument.size() > 1 && argument[0] == '-' &&
-         std::isdigit(static_cast<unsigned char>(argument[1])) == 0;
+void Declare(CLI::App& app, const std::vector<OwnFlag>& own) {
+  app.set_help_flag();
+  for (const OwnFlag& flag : own) {
+    Declare(app, std::string("--") + flag.name, flag.value, flag.meaning);
+  }
 }
 
 }  // namespace
 
-const std::vector<OwnFlag>& OwnFlags() {
-  static const std::vector<OwnFlag> kFlags = {
-      {"scenario", "LIST", "Scenarios to run, or all. Default: compare."},
-      {"from_db", "DIR",
-       "Instead, read a database: which filter each SST file has, and what "
-       "each filter would cost on its keys. Changes nothing."},
-      {"keys", "FILE",
-       "Instead, build each filter over these keys, one a line."},
-      {"key_format", "text|hex", "How --keys is written. Default: text."},
-      {"filters", "LIST",
-       "Any of none, bloom, ribbon, aleph and aleph-compact (default: all), or "
-       "filter_policy strings such as alephfilter:12."},
-      {"bits_per_key", "N",
-       "Bloom-equivalent bits per key, fractions allowed. Default: 10. The "
-       "bits scenario takes a list."},
-      {"bloom_bits", "N", "The same, under db_bench's name."},
-      {"memtables", "LIST",
-       "For the memtable scenarios: any of skiplist, bloom-small, bloom-tuned, "
-       "bloom-large and aleph. Default: all."},
-      {"baseline", "NAME",
-       "What the ratios compare with. Default: bloom, or the first."},
-      {"repeats", "N", "Interleaved runs of everything. Default: 3."},
-      {"seed", "N",
-       "Seed of the first repeat, the same for every filter. 0 takes the "
-       "time. Default: 1."},
-      {"db_bench", "PATH", "The db_bench to drive. Default: the one on PATH."},
-      {"db", "DIR",
-       "Where to make the scratch folder, which is removed at the end. "
-       "Default: $TMPDIR, or /tmp."},
-      {"json", "FILE", "Write the results, with every sample, as JSON."},
-      {"csv", "FILE", "Write the figures as CSV."},
-      {"report", "FILE", "Write one HTML page with plots. Needs gnuplot."},
-      {"svg", "FILE", "Write the first plot alone. Needs gnuplot."},
-      {"verbose", "", "Show each db_bench command and its output."},
-      {"version", "", "Show the versions of aleph and RocksDB."},
-      {"help", "", "Show this."},
-  };
-  return kFlags;
+std::string FlagsHelp(const std::string& introduction,
+                      const std::vector<OwnFlag>& own,
+                      const std::string& closing) {
+  CLI::App app(introduction, "db_bench_ext");
+  Declare(app, own);
+  app.get_formatter()->column_width(kHelpIndent);
+  return app.footer(closing)->help();
 }
 
-Strings OwnFlagNames() {
-  Strings names;
-  for (const OwnFlag& flag : OwnFlags()) names.emplace_back(flag.name);
-  return names;
+std::string HelpEntry(const std::string& term, const std::string& meaning) {
+  std::ostringstream entry;
+  CLI::detail::format_help(entry, term, Wrap(meaning, kLineWidth - kHelpIndent),
+                           kHelpIndent);
+  return entry.str();
 }
 
 bool IsOff(const std::string& value) {
-  for (const char* off : {"", "0", "f", "false", "n", "no"}) {
-    if (strcasecmp(value.c_str(), off) == 0) return true;
-  }
-  return false;
+  bool on = true;
+  return value.empty() || (absl::SimpleAtob(value, &on) && !on);
 }
 
 int64_t ParseInteger(const std::string& flag, const std::string& value,
@@ -90,32 +67,53 @@ int64_t ParseInteger(const std::string& flag, const std::string& value,
   return number;
 }
 
-Flags::Flags(const Strings& arguments) {
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    const std::string& argument = arguments[i];
-    if (!IsFlag(argument)) {
-      Fail("\"{}\" is not a flag. Write --name=value, or see --help.",
-           argument);
+size_t IndexOfChoice(const std::string& flag, const std::string& value,
+                     const Strings& choices) {
+  if (!Contains(choices, value)) {
+    Fail("--{}: there is no \"{}\".{} Choose from {}.", flag, value,
+         Suggestion(value, choices), absl::StrJoin(choices, ", "));
+  }
+  return absl::c_find(choices, value) - choices.begin();
+}
+
+Flags::Flags(const std::vector<OwnFlag>& own, const Strings& arguments) {
+  CLI::App app;
+  app.allow_extras();
+  Declare(app, own);
+  for (const OwnFlag& flag : own) own_names_.emplace_back(flag.name);
+  Strings words;  // As CLI11 spells them.
+  for (const std::string& argument : arguments) {
+    // A negative number is a value.
+    if (argument.size() < 2 || argument[0] != '-' ||
+        absl::ascii_isdigit(argument[1])) {
+      words.push_back(argument);
+      continue;
     }
     const size_t start = argument[1] == '-' ? 2 : 1;
-    const size_t equals = argument.find('=');
-    std::string name = argument.substr(start, equals - start);
-    std::replace(name.begin(), name.end(), '-', '_');
-    if (name == "h") name = "help";
-
-    const OwnFlag* own = FindOwn(name);
-    const bool needs_value = own != nullptr && *own->value != '\0';
-    std::string value = needs_value ? "" : "true";
-    if (equals != std::string::npos) {
-      value = argument.substr(equals + 1);
-    } else if ((own == nullptr || needs_value) && i + 1 < arguments.size() &&
-               !IsFlag(arguments[i + 1])) {
-      value = arguments[++i];
+    const size_t equals = std::min(argument.find('='), argument.size());
+    std::string name = "--" + argument.substr(start, equals - start);
+    std::replace(name.begin() + 2, name.end(), '-', '_');
+    if (name == "--h") name = "--help";
+    const CLI::Option* option = app.get_option_no_throw(name);
+    if (option == nullptr) {  // It may be one of db_bench's.
+      option = Declare(app, name, "VALUE", "")->default_str("true");
     }
-    if (needs_value && value.empty()) {
-      Fail("--{0} needs a value: --{0}={1}.", name, own->value);
+    if (argument.substr(equals) != "=") {
+      words.push_back(name + argument.substr(equals));
+    } else if (option->get_expected_max() != 0) {
+      words.insert(words.end(), {name, ""});
     }
-    given_[name] = value;
+  }
+  app.parse(Strings(words.rbegin(), words.rend()));
+  if (const Strings stray = app.remaining(); !stray.empty()) {
+    Fail("\"{}\" is not a flag. Write --name=value, or see --help.", stray[0]);
+  }
+  for (const CLI::Option* option : app.parse_order()) {
+    const std::string& name = option->get_lnames()[0];
+    given_[name] = option->results().back();
+    if (given_[name].empty() && Contains(own_names_, name)) {
+      Fail("--{0} needs a value: --{0}={1}.", name, option->get_option_text());
+    }
   }
 }
 
@@ -139,10 +137,10 @@ int64_t Flags::TakeInteger(const std::string& name, int64_t fallback,
 Strings Flags::TakeList(const std::string& name) {
   const auto value = Take(name);
   if (!value) return {};
-  Strings items = Split(*value, ',');
+  Strings items = Split(*value, ",");
   if (items.empty()) Fail("--{} lists nothing.", name);
   for (const std::string& item : items) {
-    if (std::count(items.begin(), items.end(), item) > 1) {
+    if (absl::c_count(items, item) > 1) {
       Fail("--{} lists {} twice.", name, item);
     }
   }
@@ -152,7 +150,7 @@ Strings Flags::TakeList(const std::string& name) {
 FlagMap Flags::TakeForeign() {
   FlagMap foreign;
   for (const auto& [name, value] : given_) {
-    if (FindOwn(name) != nullptr) continue;
+    if (Contains(own_names_, name)) continue;
     foreign[name] = value;
     taken_.insert(name);
   }
@@ -162,7 +160,7 @@ FlagMap Flags::TakeForeign() {
 void Flags::RefuseUntaken() const {
   for (const auto& [name, value] : given_) {
     if (taken_.count(name) != 0) continue;
-    if (FindOwn(name) != nullptr) {
+    if (Contains(own_names_, name)) {
       Fail(
           "--{} would have no effect on this run. Leave it out, or see --help.",
           name);
@@ -170,7 +168,7 @@ void Flags::RefuseUntaken() const {
     Fail(
         "--{} is not a flag of db_bench_ext, and this run uses no db_bench to "
         "pass it to.{} See --help.",
-        name, Suggestion(name, OwnFlagNames(), "--"));
+        name, Suggestion(name, own_names_, "--"));
   }
 }
 

@@ -11,7 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "db_bench_ext/cli/text.h"
+#include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/base/lists.h"
 
 namespace aleph::bench {
 
@@ -24,8 +25,11 @@ struct OwnFlag {
   const char* meaning;
 };
 
-const std::vector<OwnFlag>& OwnFlags();
-Strings OwnFlagNames();
+// The text of --help, and a line in the same layout for its closing part.
+std::string FlagsHelp(const std::string& introduction,
+                      const std::vector<OwnFlag>& own,
+                      const std::string& closing);
+std::string HelpEntry(const std::string& term, const std::string& meaning);
 
 // Whether db_bench reads `value` as false, zero or empty.
 bool IsOff(const std::string& value);
@@ -34,11 +38,17 @@ bool IsOff(const std::string& value);
 int64_t ParseInteger(const std::string& flag, const std::string& value,
                      int64_t min, int64_t max);
 
+// Fails, naming the flag and the choices, unless `value` is one of them.
+size_t IndexOfChoice(const std::string& flag, const std::string& value,
+                     const Strings& choices);
+
 class Flags {
  public:
   // Takes gflags' forms: one dash or two, `=VALUE` or a separate value. The
   // last of a repeated flag wins.
-  explicit Flags(const Strings& arguments);
+  Flags(const std::vector<OwnFlag>& own, const Strings& arguments);
+
+  const Strings& OwnNames() const { return own_names_; }
 
   std::optional<std::string> Take(const std::string& name);
   bool TakeSwitch(const std::string& name);
@@ -47,13 +57,14 @@ class Flags {
   // The items between commas, none of them twice. Empty if not given.
   Strings TakeList(const std::string& name);
 
-  // Every flag that is not one of OwnFlags().
+  // Every flag that is not this program's own.
   FlagMap TakeForeign();
 
   // Fails for a flag that nothing took.
   void RefuseUntaken() const;
 
  private:
+  Strings own_names_;
   FlagMap given_;
   std::set<std::string> taken_;
 };

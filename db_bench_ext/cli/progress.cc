@@ -5,8 +5,9 @@
 
 #include <iostream>
 
-#include "db_bench_ext/cli/text.h"
-#include "db_bench_ext/process/interrupt.h"
+#include "benchmarks/support/interrupt.h"
+#include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/base/prose.h"
 
 namespace aleph::bench {
 namespace {

@@ -18,6 +18,8 @@ class Progress {
 
   // Announces the next step. Throws Interrupted if the user asked to stop.
   void Begin(const std::string& step);
+  // Takes steps that turned out to be needless off the total.
+  void Skip(size_t steps) { steps_ -= steps; }
 
  private:
   size_t steps_;

@@ -1,37 +1,41 @@
-// The live SST files of a RocksDB database.
+// The live SST files of a RocksDB database. Nothing here opens the database or
+// changes it, so another process may have it open.
 
 #pragma once
 
-#include <rocksdb/comparator.h>
-#include <rocksdb/slice_transform.h>
-
-#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "db_bench_ext/base/lists.h"
+#include "db_bench_ext/data/manifest.h"
+
 namespace aleph::bench {
 
-// What a column family's OPTIONS say about its filters.
 struct Family {
   std::string name;
-  const rocksdb::Comparator* comparator;
-  bool block_based;
-  bool whole_keys;
-  std::shared_ptr<const rocksdb::SliceTransform> prefix_extractor;  // Or null.
-  size_t partition_bytes;  // 0 for full filters.
+  std::string comparator;
 };
 
-struct LiveFile {
-  std::string path;
+struct LiveFile : ManifestFile {
   std::string name;
-  int level;
+  std::string path;
   std::shared_ptr<const Family> family;
 };
 
-// Ordered by column family, level and name. Opens the database read-only and
-// without its lock, so another process may have it open, and changes nothing
-// in it. Fails with the cause if it cannot be opened.
-std::vector<LiveFile> ListLiveFiles(const std::string& folder);
+struct Database {
+  std::vector<std::shared_ptr<const Family>> families;
+  std::vector<LiveFile> files;  // By column family, level and name.
+};
+
+// Looks for each file in `folder`, then in `more_folders`. Fails with the cause
+// if there is no database to read, or a file is in none of them.
+Database ReadDatabase(const std::string& folder,
+                      const Strings& more_folders = {});
+
+inline std::vector<LiveFile> ListLiveFiles(const std::string& folder) {
+  return ReadDatabase(folder).files;
+}
 
 }  // namespace aleph::bench

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string>
 
-#include "db_bench_ext/measure/keys.h"
+#include "benchmarks/support/keys.h"
 
 namespace aleph::bench {
 

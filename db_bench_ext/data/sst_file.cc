@@ -1,154 +1,119 @@
 #include "db_bench_ext/data/sst_file.h"
 
-#include <rocksdb/filter_policy.h>
-#include <rocksdb/merge_operator.h>
-#include <rocksdb/sst_file_reader.h>
-#include <rocksdb/table.h>
+#include <algorithm>
 
-#include <cmath>
-#include <optional>
-
-#include "db_bench_ext/cli/text.h"
-#include "db_bench_ext/measure/measure.h"
-#include "db_bench_ext/process/interrupt.h"
+#include "benchmarks/support/measure.h"
+#include "core/hash.h"
+#include "core/sealed/block_summary.h"
+#include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/data/table_tail.h"
+#include "plugin/compat/builtin_block.h"
+#include "plugin/compat/builtin_filters.h"
 
 namespace aleph::bench {
 namespace {
 
-// Opening a file hands its filter, or every partition of it, to the policy.
-// This one goes by the built-in policies' name, as aleph does, and keeps
-// copies.
-class BlockCollector : public rocksdb::FilterPolicy {
- public:
-  const char* Name() const override { return "BlockCollector"; }
-  const char* CompatibilityName() const override {
-    return "rocksdb.BuiltinBloomFilter";
-  }
-
-  rocksdb::FilterBitsBuilder* GetBuilderWithContext(
-      const rocksdb::FilterBuildingContext& /*context*/) const override {
-    return nullptr;
-  }
-
-  rocksdb::FilterBitsReader* GetFilterBitsReader(
-      const rocksdb::Slice& contents) const override {
-    blocks.push_back(contents.ToString());
-    return nullptr;
-  }
-
-  mutable Strings blocks;
-};
-
-// Lets the iterator pass over merge operands, whose values do not matter here.
-class DiscardingMerge : public rocksdb::MergeOperator {
- public:
-  const char* Name() const override { return "DiscardingMerge"; }
-
-  bool FullMergeV2(const MergeOperationInput& /*input*/,
-                   MergeOperationOutput* /*output*/) const override {
-    return true;
-  }
-};
-
-void CheckReading(const rocksdb::Status& status, const LiveFile& file) {
-  if (!status.ok()) Fail("cannot read {}: {}", file.path, status.ToString());
+// RocksDB 7.0 filed its filters under each policy's own name.
+bool IsBuiltinName(const std::string& name) {
+  return name == internal::kBuiltinCompatibilityName || name == "bloomfilter" ||
+         name == "ribbonfilter" || absl::StartsWith(name, "rocksdb.internal.");
 }
 
-std::unique_ptr<rocksdb::SstFileReader> OpenSst(
-    const LiveFile& file, std::shared_ptr<const rocksdb::FilterPolicy> policy) {
-  rocksdb::BlockBasedTableOptions table;
-  table.filter_policy = std::move(policy);
-  rocksdb::Options options;
-  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
-  options.comparator = file.family->comparator;
-  options.merge_operator = std::make_shared<DiscardingMerge>();
-  auto reader = std::make_unique<rocksdb::SstFileReader>(options);
-  CheckReading(reader->Open(file.path), file);
-  return reader;
-}
-
-// Asks each block in proportion to its size.
-double ObservedRate(const Strings& blocks, double queries_per_byte) {
-  const measure::Policy reads_every_format("alephfilter:10");
-  size_t asked = 0;
-  size_t matched = 0;
-  for (const std::string& block : blocks) {
-    const size_t end = asked + std::ceil(queries_per_byte * block.size());
-    matched += measure::CountFalsePositives(
-        *reads_every_format.NewReader(block), asked, end);
-    asked = end;
+double RateOfBlock(measure::BlockFormat format, std::string_view block) {
+  if (internal::ParseBuiltinBlock(block).kind ==
+      internal::BuiltinKind::kLegacyBloom) {
+    // No model fits it well, but its rate is high enough to be counted.
+    static const measure::Policy kReadsBloom("bloomfilter:10");
+    const size_t queries = std::min<size_t>(4 * block.size(), 100'000);
+    const size_t first =
+        internal::Hash(block.substr(0, 64)) / 2;  // New keys for each.
+    return 1.0 *
+           measure::CountFalsePositives(*kReadsBloom.NewReader(block), first,
+                                        first + queries) /
+           queries;
   }
-  return asked == 0 ? NAN : static_cast<double>(matched) / asked;
+  const bool builtin = format == measure::BlockFormat::kBloom ||
+                       format == measure::BlockFormat::kRibbon;
+  return builtin ? internal::BuiltinBlockRate(block)
+                 : internal::Summarize(block).rate;
 }
 
 }  // namespace
 
 std::string FileFilter::Kind() const {
   if (bytes == 0) return "none";
+  if (damaged) return "damaged";
   Strings names;
   for (const auto& [format, size] : bytes_by_format) {
     if (format != measure::BlockFormat::kEmpty) {
       names.emplace_back(measure::NameOf(format));
     }
   }
-  return names.empty() ? "other: " + policy : Join(names, "+");
+  return names.empty() ? "other: " + policy : absl::StrJoin(names, "+");
 }
 
-FileFilter InspectFilter(const LiveFile& file, size_t absent_queries) {
-  const auto collector = std::make_shared<BlockCollector>();
-  const auto properties = OpenSst(file, collector)->GetTableProperties();
-  FileFilter filter;
-  filter.table_keys = properties->num_entries - properties->num_range_deletions;
-  filter.bytes = properties->filter_size;
-  filter.policy = properties->filter_policy_name;
-  if (properties->prefix_extractor_name != "nullptr") {
-    filter.prefix_extractor = properties->prefix_extractor_name;
-  }
-  for (const std::string& block : collector->blocks) {
-    filter.bytes_by_format[measure::FormatOf(block)] += block.size();
-  }
-  if (filter.bytes != 0) {
-    filter.rate = ObservedRate(
-        collector->blocks, static_cast<double>(absent_queries) / filter.bytes);
-  }
-  return filter;
+FileFacts ReadFacts(const LiveFile& file) {
+  const TableTail tail(file.path);
+  const uint64_t entries = tail.Number("num.entries");
+  const uint64_t ranges = tail.Number("num.range-deletions");
+  FileFacts facts;
+  facts.table_keys = entries - std::min(entries, ranges);
+  facts.deletions = std::max(tail.Number("deleted.keys"), ranges) - ranges;
+  facts.filter_keys = tail.Number("num.filter_entries");
+  facts.bytes = tail.Number("filter.size");
+  facts.policy = tail.Text("filter.policy");
+  facts.prefix_extractor = tail.Text("prefix.extractor.name");
+  if (facts.prefix_extractor == "nullptr") facts.prefix_extractor.clear();
+  facts.whole_keys = tail.Text("block.based.table.whole.key.filtering") != "0";
+  facts.timestamps_dropped =
+      tail.Text("user.defined.timestamps.persisted") == std::string(1, '\0');
+  facts.partitioned = tail.Partitioned();
+
+  const uint64_t top_index = tail.Number("top-level.index.size");
+  const uint64_t index = tail.Number("index.size");
+  facts.data_blocks = std::max<uint64_t>(1, tail.Number("num.data.blocks"));
+  facts.index_bytes = index - std::min(index, top_index);
+  facts.index_partitions = tail.Number("index.partitions");
+  facts.partition_entry_bytes = facts.index_partitions != 0
+                                    ? 1.0 * top_index / facts.index_partitions
+                                    : 1.0 * index / facts.data_blocks;
+  return facts;
 }
 
-FileKeys ReadFilterKeys(const LiveFile& file) {
-  const Family& family = *file.family;
-  const std::string newest(family.comparator->timestamp_size(), '\xff');
-  const rocksdb::Slice timestamp(newest);
-  rocksdb::ReadOptions options;
-  options.fill_cache = false;
-  options.total_order_seek = true;
-  if (!newest.empty()) options.timestamp = &timestamp;
-
-  const auto reader = OpenSst(file, nullptr);
-  const std::unique_ptr<rocksdb::Iterator> cursor(reader->NewIterator(options));
-  FileKeys result;
-  std::optional<std::string> last_prefix;
-  for (cursor->SeekToFirst(); cursor->Valid(); cursor->Next()) {
-    ThrowIfInterrupted();
-    const rocksdb::Slice key = cursor->key();
-    if (family.whole_keys) result.keys.Add(key.ToStringView());
-    if (family.prefix_extractor && family.prefix_extractor->InDomain(key)) {
-      const auto prefix =
-          family.prefix_extractor->Transform(key).ToStringView();
-      const bool is_the_key = family.whole_keys && prefix.size() == key.size();
-      if (last_prefix != prefix && !is_the_key) result.keys.Add(prefix);
-      last_prefix = prefix;
-    }
+FilterContents ReadFilterContents(const LiveFile& file) {
+  TableTail tail(file.path);
+  FilterContents contents;
+  if (tail.FilterName().empty()) {
+    contents.rate = 1;
+    return contents;
   }
-  CheckReading(cursor->status(), file);
-
-  if (family.whole_keys) {
-    const auto properties = reader->GetTableProperties();
-    result.stand_ins =
-        properties->num_deletions - properties->num_range_deletions;
-    result.keys.GenerateUpTo(measure::kPresent,
-                             result.keys.size() + result.stand_ins);
+  // A partition's share of the bytes stands for its share of the lookups.
+  double bytes = 0;
+  double matching_bytes = 0;
+  try {
+    tail.ReadFilter([&](std::string_view block) {
+      ++contents.blocks;
+      if (!IsBuiltinName(tail.FilterName())) return;
+      const measure::BlockFormat format = measure::FormatOf(block);
+      contents.bytes_by_format[format] += block.size();
+      if (format == measure::BlockFormat::kUnknown) throw Damaged("no format");
+      if (format == measure::BlockFormat::kEmpty) return;
+      bytes += block.size();
+      matching_bytes += block.size() * RateOfBlock(format, block);
+    });
+  } catch (const Damaged&) {
+    contents.damaged = true;
   }
-  return result;
+  if (bytes != 0 && !contents.damaged) contents.rate = matching_bytes / bytes;
+  return contents;
+}
+
+FileFilter InspectFilter(const LiveFile& file) {
+  try {
+    return {ReadFacts(file), ReadFilterContents(file)};
+  } catch (const std::runtime_error& error) {
+    Fail("cannot read {}: {}.", file.path, error.what());
+  }
 }
 
 }  // namespace aleph::bench

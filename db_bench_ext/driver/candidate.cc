@@ -4,9 +4,9 @@
 #include <rocksdb/filter_policy.h>
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "db_bench_ext/measure/policy.h"
+#include "benchmarks/support/policy.h"
+#include "db_bench_ext/base/prose.h"
 
 namespace aleph::bench {
 namespace {
@@ -22,23 +22,20 @@ constexpr double kTunedBloomBits = 16;
 constexpr double kLargestBloomRatio = 0.25;   // RocksDB's limit.
 constexpr double kSmallestBloomRatio = 1e-6;  // OPTIONS keeps six decimals.
 
-// Returns those of `all` that the flag names, in its order, or else all.
+// Returns those of `all` that the flag names, in its order, or else those that
+// `usual` names, or else all.
 template <typename Other>
 std::vector<Candidate> Choose(Flags& flags, const std::string& flag,
-                              const std::vector<Candidate>& all, Other other) {
+                              const std::vector<Candidate>& all,
+                              const Strings& usual, Other other) {
   Strings names;
   for (const Candidate& candidate : all) names.push_back(candidate.name);
   std::vector<Candidate> chosen;
-  for (const std::string& name : flags.TakeList(flag)) {
-    const auto found = std::find(names.begin(), names.end(), name);
-    if (found != names.end()) {
-      chosen.push_back(all[found - names.begin()]);
-    } else if (const std::optional<Candidate> candidate = other(name)) {
-      chosen.push_back(*candidate);
-    } else {
-      Fail("--{}: there is no \"{}\".{} Choose from {}.", flag, name,
-           Suggestion(name, names), Join(names, ", "));
-    }
+  const Strings given = flags.TakeList(flag);
+  for (const std::string& name : given.empty() ? usual : given) {
+    const std::optional<Candidate> candidate = other(name);
+    chosen.push_back(candidate ? *candidate
+                               : all[IndexOfChoice(flag, name, names)]);
   }
   return chosen.empty() ? all : chosen;
 }
@@ -48,6 +45,26 @@ std::optional<Candidate> FilterFromPolicy(const std::string& text) {
   if (Printable(text) != text) Fail("--filters holds a control character.");
   CanonicalPolicy(text);
   return Candidate{text, {{kPolicyOption, text}}};
+}
+
+// Ribbon's setting is in Bloom-equivalent bits. This bisects for the one at
+// which Ribbon itself says that a file's filter takes `bits` per key.
+std::string RibbonThatTakes(double bits) {
+  constexpr double kFileKeys = 50'000;
+  const auto policy = [](double setting) {
+    return fmt::format("ribbonfilter:{:.2f}:-1", setting);
+  };
+  rocksdb::BlockBasedTableOptions exact;
+  exact.optimize_filters_for_memory = false;
+  double low = kFewestBits;
+  for (double high = kMostBits; high - low > 0.005;) {
+    const double middle = (low + high) / 2;
+    const auto builder = measure::Policy(policy(middle), exact).NewBuilder();
+    const bool fits =
+        builder->ApproximateNumEntries(kFileKeys * bits / 8) >= kFileKeys;
+    (fits ? low : high) = middle;
+  }
+  return policy(low);
 }
 
 Candidate MemTable(const char* name, const char* factory, double bloom_ratio) {
@@ -61,17 +78,17 @@ Candidate MemTable(const char* name, const char* factory, double bloom_ratio) {
 }  // namespace
 
 bool Candidate::UsesAleph() const {
-  return Mentions(options.at(IsFilter() ? kPolicyOption : kMemTableOption),
-                  "aleph");
+  return absl::StrContains(
+      options.at(IsFilter() ? kPolicyOption : kMemTableOption), "aleph");
 }
 
 std::vector<double> TakeBitsList(Flags& flags) {
   const char* flag = flags.Take("bloom_bits") ? "bloom_bits" : "bits_per_key";
   std::vector<double> list;
   for (const std::string& item : flags.TakeList(flag)) {
-    char* end = nullptr;
-    const double bits = std::strtod(item.c_str(), &end);
-    if (*end != '\0' || !(bits >= kFewestBits && bits <= kMostBits)) {
+    double bits = 0;
+    if (!absl::SimpleAtod(item, &bits) ||
+        !(bits >= kFewestBits && bits <= kMostBits)) {
       Fail(
           "--{}={}: expected a number from {} to {}. For no filter, use "
           "--filters=none.",
@@ -86,28 +103,35 @@ double TakeBits(Flags& flags) {
   const std::vector<double> list = TakeBitsList(flags);
   if (list.size() > 1) {
     Fail(
-        "--bits_per_key takes one number, such as 9.5. Only --scenario=bits "
-        "takes a list.");
+        "--bits_per_key takes one number, such as 9.5. Only the scenarios bits "
+        "and tree take a list.");
   }
   return list.empty() ? kDefaultBits : list[0];
 }
 
-std::vector<Candidate> TakeFilters(Flags& flags, double bits) {
+std::vector<Candidate> TakeFilters(Flags& flags, double bits,
+                                   const Strings& usual) {
   using measure::BlockFormat;
   const auto filter = [bits](const char* name, const char* policy,
-                             BlockFormat format) {
+                             std::optional<BlockFormat> format = {}) {
     const std::string text = fmt::format(fmt::runtime(policy), bits);
     return Candidate{name, {{kPolicyOption, text}}, format};
   };
-  return Choose(flags, "filters",
-                {{"none", {{kPolicyOption, kNoPolicy}}},
-                 filter("bloom", "bloomfilter:{}", BlockFormat::kBloom),
-                 filter("ribbon", "ribbonfilter:{}:-1", BlockFormat::kRibbon),
-                 filter("aleph", "alephfilter:{}", BlockFormat::kAlephQuotient),
-                 filter("aleph-compact",
-                        "{{id=alephfilter;bits_per_key={};layout=compact}}",
-                        BlockFormat::kAlephCompact)},
-                FilterFromPolicy);
+  return Choose(
+      flags, "filters",
+      {{"none", {{kPolicyOption, kNoPolicy}}},
+       filter("bloom", "bloomfilter:{}", BlockFormat::kBloom),
+       filter("ribbon", "ribbonfilter:{}:-1", BlockFormat::kRibbon),
+       filter("aleph", "alephfilter:{}"),
+       filter("aleph-compact",
+              "{{id=alephfilter;bits_per_key={};layout=compact}}",
+              BlockFormat::kAlephCompact),
+       filter("aleph-auto", "alephfilter:{}:auto"),
+       filter("aleph-budget", "{{id=alephfilter;budget_bits_per_key={}}}"),
+       {"ribbon-budget",
+        {{kPolicyOption, RibbonThatTakes(bits)}},
+        BlockFormat::kRibbon}},
+      usual, FilterFromPolicy);
 }
 
 std::vector<Candidate> TakeMemTables(Flags& flags, double entries,
@@ -123,6 +147,7 @@ std::vector<Candidate> TakeMemTables(Flags& flags, double entries,
                  MemTable("bloom-tuned", kSkipList, ratio(kTunedBloomBits)),
                  MemTable("bloom-large", kSkipList, kLargestBloomRatio),
                  MemTable("aleph", "alephmemtable", 0)},
+                {},
                 [](const std::string&) { return std::optional<Candidate>(); });
 }
 

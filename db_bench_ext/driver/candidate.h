@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "benchmarks/support/block_format.h"
 #include "db_bench_ext/cli/flags.h"
 #include "db_bench_ext/driver/options_file.h"
-#include "db_bench_ext/measure/block_format.h"
 
 namespace aleph::bench {
 
@@ -28,14 +28,20 @@ struct Candidate {
   bool IsFilter() const { return options.count(kPolicyOption) != 0; }
   const std::string& Policy() const { return options.at(kPolicyOption); }
   bool UsesAleph() const;
+  // False for a filter_policy string, which has its own number of bits.
+  bool FollowsBits() const { return name != Policy(); }
 };
 
 // From --bits_per_key or --bloom_bits. Empty if neither was given.
 std::vector<double> TakeBitsList(Flags& flags);
 double TakeBits(Flags& flags);
 
-// Those that --filters names, at that many Bloom-equivalent bits per key.
-std::vector<Candidate> TakeFilters(Flags& flags, double bits);
+// Those that --filters names, or else `usual`, at that many bits per key: real
+// ones for a name that ends in "-budget", and otherwise Bloom-equivalent ones.
+std::vector<Candidate> TakeFilters(Flags& flags, double bits,
+                                   const Strings& usual = {"none", "bloom",
+                                                           "ribbon", "aleph",
+                                                           "aleph-compact"});
 
 // Those that --memtables names. The Blooms are sized for one memtable.
 std::vector<Candidate> TakeMemTables(Flags& flags, double entries,

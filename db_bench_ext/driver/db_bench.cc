@@ -4,12 +4,14 @@
 
 #include <cstdlib>
 #include <iostream>
+#include "db_bench_ext/base/files.h"
 
 namespace aleph::bench {
 namespace {
 
 constexpr const char* kDatabase = "db";
 constexpr const char* kPlugin = "librocksdb_aleph.so";
+constexpr const char* kOverlay = "libaleph_preload.so";
 constexpr const char* kRebuildAdvice =
     "Build aleph against that RocksDB (cmake -DCMAKE_PREFIX_PATH=PREFIX), or "
     "name another db_bench with --db_bench=PATH.";
@@ -29,12 +31,6 @@ std::string LocateDbBench(Flags& flags) {
   return path;
 }
 
-std::string ScratchParent(Flags& flags) {
-  const char* temporary = std::getenv("TMPDIR");
-  const bool named = temporary != nullptr && *temporary != '\0';
-  return flags.Take("db").value_or(named ? temporary : "/tmp");
-}
-
 // It lies at one of two places relative to this program: installed, or in the
 // build tree. Empty if at neither.
 std::filesystem::path LocatePlugin() {
@@ -48,26 +44,34 @@ std::filesystem::path LocatePlugin() {
   return {};
 }
 
-std::string FirstWord(const std::string& text) {
-  return text.substr(0, text.find_first_of(" \n"));
+// LD_PRELOAD has no way to quote a space or a colon in a library's real path,
+// so it names a link in the folder where db_bench runs.
+std::string PreloadOf(const char* library) {
+  const char* others = std::getenv("LD_PRELOAD");
+  return fmt::format("LD_PRELOAD={}{}./{}", others ? others : "",
+                     others ? ":" : "", library);
 }
 
 // The end of a failed run's messages, without its banner and progress.
-std::string Complaint(const Completed& run) {
+std::string Complaint(const Completed& run, bool plugin_tried = false) {
   constexpr size_t kMostLines = 12;
   Strings lines;
-  for (const std::string& line :
-       Split(Join(Split(run.err, '\r'), "\n"), '\n')) {
+  for (const std::string& line : Split(run.err, "\r\n")) {
     const bool banner = Contains({"RocksDB", "Date", "CPU", "CPUCache"},
                                  line.substr(0, line.find(':')));
-    if (!banner && !StartsWith(line, "... ")) lines.push_back(line);
+    // The plugin says so in the other programs that a wrapper script runs.
+    const bool aside =
+        plugin_tried && absl::StrContains(line, "has not loaded a RocksDB");
+    if (!banner && !aside && !absl::StartsWith(line, "... ")) {
+      lines.push_back(line);
+    }
   }
-  if (lines.empty()) lines = Split(run.out, '\n');
+  if (lines.empty()) lines = Split(run.out, "\n");
   if (lines.size() > kMostLines) {
     lines.erase(lines.begin(), lines.end() - kMostLines);
   }
   lines.insert(lines.begin(), fmt::format("exit status {}", run.status));
-  return Join(lines, "\n  ");
+  return absl::StrJoin(lines, "\n  ");
 }
 
 }  // namespace
@@ -75,7 +79,8 @@ std::string Complaint(const Completed& run) {
 DbBench::DbBench(Flags& flags)
     : program_(LocateDbBench(flags)), scratch_(ScratchParent(flags)) {
   CheckVersion();
-  user_flags_ = AcceptFlags(flags.TakeForeign(), ReadKnownFlags());
+  user_flags_ =
+      AcceptFlags(flags.TakeForeign(), ReadKnownFlags(), flags.OwnNames());
   verbose_ = flags.TakeSwitch("verbose") || AsksForOutput(user_flags_);
   LoadPlugin();
   // db_bench deletes the logs that it finds in its --wal_dir.
@@ -91,39 +96,77 @@ void DbBench::RequirePlugin() const {
   }
 }
 
-Completed DbBench::Run(const FlagMap& flags, Strings& log) const {
-  const Command command = CommandFor(flags);
+Completed DbBench::Run(const FlagMap& flags, Strings& log,
+                       const std::string& overlay) const {
+  const Command command = CommandFor(flags, overlay);
   log.push_back(ShellLine(command));
   Completed run = Execute(command);
-  if (verbose_) std::cerr << "\n$ " << log.back() << '\n' << run.err << run.out;
-  if (run.status != 0) {
-    Fail("db_bench failed with {}\nThe command was: {}", Complaint(run),
-         log.back());
-  }
+  CheckRun(run, log.back());
   return run;
 }
 
-std::string DbBench::DatabaseFolder() const { return Folder() / kDatabase; }
+std::vector<Timed> DbBench::RunSideBySide(const FlagMap& flags,
+                                          const Strings& overlays,
+                                          Strings& log) const {
+  std::vector<Command> commands;
+  for (size_t lane = 0; lane < overlays.size(); ++lane) {
+    commands.push_back(CommandFor(flags, overlays[lane]));
+    if (lane == 0) log.push_back(ShellLine(commands[0]));
+    commands[lane].directory = Folder(lane);
+  }
+  std::vector<Timed> runs = ExecuteSideBySide(commands);
+  for (const Timed& timed : runs) CheckRun(timed.run, log.back());
+  return runs;
+}
 
-void DbBench::RemoveDatabase() const {
-  std::filesystem::remove_all(DatabaseFolder());
+bool DbBench::CanOverlay() const {
+  return !environment_.empty() && exists(Folder() / kOverlay);
+}
+
+void DbBench::CheckRun(const Completed& run, const std::string& line) const {
+  if (verbose_) std::cerr << "\n$ " << line << '\n' << run.err << run.out;
+  if (run.status != 0) {
+    Fail("db_bench failed with {}\nThe command was: {}", Complaint(run, true),
+         line);
+  }
+}
+
+std::filesystem::path DbBench::Folder(size_t lane) const {
+  return lane == 0 ? scratch_.Path() : scratch_.Path() / std::to_string(lane);
+}
+
+std::string DbBench::DatabaseFolder(size_t lane) const {
+  return Folder(lane) / kDatabase;
+}
+
+void DbBench::Clear(size_t lane) const {
+  if (create_directory(Folder(lane))) {
+    for (const char* library : {kPlugin, kOverlay}) {
+      create_symlink(Folder() / library, Folder(lane) / library);
+    }
+  }
+  std::filesystem::remove_all(DatabaseFolder(lane));
   if (wal_scratch_) remove_all(wal_scratch_->Path() / "wal");
 }
 
-Command DbBench::CommandFor(const FlagMap& flags) const {
+bool DbBench::IsScript() const { return ReadHead(program_, 2) == "#!"; }
+
+Command DbBench::CommandFor(const FlagMap& flags,
+                            const std::string& overlay) const {
   Command command{
       {program_, fmt::format("--db={}", kDatabase)}, environment_, Folder()};
+  if (!overlay.empty()) {
+    command.environment = {PreloadOf(kOverlay), "ALEPH_OPTIONS=" + overlay};
+  }
   for (const auto& [name, value] : flags) {
     command.arguments.push_back(fmt::format("--{}={}", name, value));
   }
   return command;
 }
 
-// Comes before any preloading: with two versions of RocksDB in one process,
-// db_bench dies before the plugin can say why.
 void DbBench::CheckVersion() const {
   const Completed run = Execute(CommandFor({{"version", "true"}}));
-  const Strings words = Split(run.out.substr(0, run.out.find('\n')), ' ');
+  const Strings words = Split(run.out.substr(0, run.out.find('\n')), " ");
   if (run.status != 0 || words.size() != 3 || words[1] != "version" ||
       ReadKnownFlags().count("options_file") == 0) {
     Fail(
@@ -140,15 +183,13 @@ void DbBench::CheckVersion() const {
 // db_bench also accepts the flags of other tools that are linked into it.
 KnownFlags DbBench::ReadKnownFlags() const {
   const Completed help = Execute(CommandFor({{"helpon", "db_bench_tool"}}));
-  const std::string& text = help.out;
-  constexpr std::string_view kLead = "\n    -";
+  // An entry is: -NAME (MEANING) type: TYPE default: VALUE [currently: VALUE]
+  const Strings entries = absl::StrSplit(help.out, "\n    -");
   KnownFlags known;
-  for (size_t at = text.find(kLead); at != std::string::npos;) {
-    const size_t start = at + kLead.size();
-    at = text.find(kLead, start);
-    const std::string entry = text.substr(start, at - start);
-    const std::string usual = entry.substr(entry.rfind("default: ") + 1);
-    known[FirstWord(entry)] = FirstWord(usual.substr(usual.find(' ') + 1));
+  for (size_t i = 1; i < entries.size(); ++i) {
+    const Strings words = Split(entries[i], " \n");
+    const auto label = std::find(words.rbegin(), words.rend(), "default:");
+    if (label != words.rbegin()) known[words[0]] = label[-1];
   }
   return known;
 }
@@ -158,9 +199,9 @@ Strings DbBench::LoadedRocksDbs() const {
   Command command = CommandFor({{"version", "true"}});
   command.environment.emplace_back("LD_TRACE_LOADED_OBJECTS=1");
   Strings libraries;
-  for (const std::string& line : Split(Execute(command).out, '\n')) {
-    const Strings words = Split(line, ' ');  // NAME => PATH (ADDRESS)
-    if (StartsWith(line, "librocksdb.so") && words.size() > 2) {
+  for (const std::string& line : Split(Execute(command).out, "\n")) {
+    const Strings words = Split(line, " ");  // NAME => PATH (ADDRESS)
+    if (absl::StartsWith(line, "librocksdb.so") && words.size() > 2) {
       libraries.push_back(words[2]);
     }
   }
@@ -183,20 +224,14 @@ std::string DbBench::Preload() {
         kPlugin, ALEPH_INSTALLED_PLUGIN_DIR, ALEPH_BUILT_PLUGIN_DIR);
   }
   // The loader cannot see behind a wrapper script; the trial run judges that.
-  const bool script = ReadHead(program_, 2) == "#!";
-  if (!script && LoadedRocksDbs().empty()) {
+  if (!IsScript() && LoadedRocksDbs().empty()) {
     return "it links RocksDB statically, so nothing can be preloaded. Build it "
            "with ROCKSDB_PLUGINS=aleph, or with a shared RocksDB.";
   }
-  // LD_PRELOAD has no way to quote a space or a colon in the real path.
-  create_symlink(plugin, Folder() / kPlugin);
-  const char* others = std::getenv("LD_PRELOAD");
-  environment_ = {fmt::format("LD_PRELOAD={}{}./{}", others ? others : "",
-                              others ? ":" : "", kPlugin)};
-  if (const Strings both = LoadedRocksDbs(); !script && both.size() > 1) {
-    return fmt::format("it and the plugin link different libraries, {}. {}",
-                       Join(both, " and "), kRebuildAdvice);
+  for (const char* library : {kPlugin, kOverlay}) {
+    create_symlink(plugin.parent_path() / library, Folder() / library);
   }
+  environment_ = {PreloadOf(kPlugin)};
   if (const Completed run = TryPlugin(); run.status != 0) {
     return fmt::format("preloading {} failed with {}\n{}", plugin.string(),
                        Complaint(run), kRebuildAdvice);
@@ -218,7 +253,7 @@ void DbBench::LoadPlugin() {
   }
   const Completed idle = Execute(CommandFor({{"benchmarks", ""}}));
   if (idle.status != 0) Fail("db_bench failed with {}", Complaint(idle));
-  if (Mentions(idle.out, "Assertions are enabled")) {
+  if (absl::StrContains(idle.out, "Assertions are enabled")) {
     description_ += ", assertions on";
   }
 }

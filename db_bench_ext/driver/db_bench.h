@@ -9,7 +9,7 @@
 #include "db_bench_ext/cli/flags.h"
 #include "db_bench_ext/driver/flag_rules.h"
 #include "db_bench_ext/driver/scratch.h"
-#include "db_bench_ext/process/process.h"
+#include "db_bench_ext/driver/side_by_side.h"
 
 namespace aleph::bench {
 
@@ -26,20 +26,32 @@ class DbBench {
   // Fails, with advice, if aleph is not built in and cannot be preloaded.
   void RequirePlugin() const;
 
-  // Returns the command's output, and adds the command to `log`. Fails with
-  // db_bench's own message if it does.
-  Completed Run(const FlagMap& flags, Strings& log) const;
+  // Each process that runs beside others has a lane, numbered from 0: the
+  // folder where it looks for files, and keeps its database.
+  std::filesystem::path Folder(size_t lane = 0) const;
+  std::string DatabaseFolder(size_t lane = 0) const;
+  // Makes the lane ready, with no database.
+  void Clear(size_t lane = 0) const;
 
-  // Where Run() keeps its database, and where it looks for other files.
-  std::string DatabaseFolder() const;
-  std::filesystem::path Folder() const { return scratch_.Path(); }
-  void RemoveDatabase() const;
+  // Both add the commands to `log`, and fail with db_bench's own message if it
+  // does. The first runs in lane 0, and the second has a lane for each overlay.
+  // An overlay that is not empty becomes ALEPH_OPTIONS, and needs CanOverlay().
+  Completed Run(const FlagMap& flags, Strings& log,
+                const std::string& overlay = "") const;
+  std::vector<Timed> RunSideBySide(const FlagMap& flags,
+                                   const Strings& overlays, Strings& log) const;
+  bool CanOverlay() const;
+
+  bool InMemory() const { return scratch_.InMemory(); }
+  bool IsScript() const;
 
   // The program, its build and how it came by the plugin, in one line.
   const std::string& Description() const { return description_; }
 
  private:
-  Command CommandFor(const FlagMap& flags) const;
+  Command CommandFor(const FlagMap& flags,
+                     const std::string& overlay = "") const;
+  void CheckRun(const Completed& run, const std::string& line) const;
   void CheckVersion() const;
   KnownFlags ReadKnownFlags() const;
   Strings LoadedRocksDbs() const;

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "db_bench_ext/base/files.h"
 #include "db_bench_ext/data/database.h"
 #include "db_bench_ext/data/sst_file.h"
 
@@ -24,21 +25,25 @@ bool SameOption(const Candidate& candidate, const std::string& name,
   if (name == kPolicyOption) {
     return CanonicalPolicy(given) == CanonicalPolicy(used);
   }
-  return name == kMemTableOption ? Mentions(used, given) : given == used;
+  return name == kMemTableOption ? absl::StrContains(used, given)
+                                 : given == used;
 }
 
 // Less those of RocksDB's own column family, for --persist_stats_to_disk.
 std::vector<LiveFile> BenchmarkFiles(const std::string& database) {
   std::vector<LiveFile> files;
   for (const LiveFile& file : ListLiveFiles(database)) {
-    if (!StartsWith(file.family->name, "___rocksdb")) files.push_back(file);
+    if (!absl::StartsWith(file.family->name, "___rocksdb")) {
+      files.push_back(file);
+    }
   }
   return files;
 }
 
 void CheckFile(const Candidate& candidate, const LiveFile& file,
                const FileFilter& filter) {
-  if (!Mentions(candidate.Policy(), filter.policy)) {
+  if (filter.damaged) NotInUse(candidate, file.name + " has a damaged filter.");
+  if (!absl::StrContains(candidate.Policy(), filter.policy)) {
     NotInUse(candidate, fmt::format("{} was written with the policy {}.",
                                     file.name, filter.policy));
   }
@@ -83,7 +88,7 @@ double CheckSstFilters(const Candidate& candidate, const std::string& database,
   double expected_bytes = 0;
   std::string other_format;
   for (const LiveFile& file : BenchmarkFiles(database)) {
-    const FileFilter filter = InspectFilter(file, 0);
+    const FileFilter filter = InspectFilter(file);
     keys += filter.table_keys;
     bytes += filter.bytes;
     if (filter.bytes != 0) {
@@ -141,10 +146,12 @@ double CheckMemTables(const Candidate& candidate, const std::string& database,
            std::stod(used.Get("write_buffer_size"));
   }
   Strings reports;
-  for (const std::string& line : Split(ReadFile(database + "/LOG"), '\n')) {
+  for (const std::string& line : Split(ReadFile(database + "/LOG"), "\n")) {
     const size_t at = line.find("[alephmemtable]");
     if (at == std::string::npos) continue;
-    if (Mentions(line, "bypassed")) NotInUse(candidate, line.substr(at));
+    if (absl::StrContains(line, "bypassed")) {
+      NotInUse(candidate, line.substr(at));
+    }
     reports.push_back(line);
   }
   if (LoggedTotal(reports, "entries") == 0) {

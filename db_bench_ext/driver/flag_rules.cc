@@ -1,11 +1,14 @@
 #include "db_bench_ext/driver/flag_rules.h"
 
+#include <fnmatch.h>
+
 #include <array>
+#include "db_bench_ext/base/prose.h"
 
 namespace aleph::bench {
 namespace {
 
-// Names between spaces. A final * stands for any ending.
+// Names between spaces. A * stands for any text.
 using NameList = const char*;
 
 struct Refusal {
@@ -64,15 +67,19 @@ constexpr NameList kWorkloadFlags =
     "num_column_families stats_level histogram statistics stats_interval* "
     "stats_per_interval perf_level";
 
+// With one of these on, a benchmark waits: for a disk, a limit or the clock.
+constexpr NameList kWaitingFlags =
+    "duration sync use_direct_* wal_dir rate_limiter_bytes_per_sec "
+    "benchmark_*_rate_limit sine_write_rate sine_mix_rate simulate_hdd";
+
+// These start threads that race the measured one, or sleep.
+constexpr NameList kRacingBenchmarks =
+    "*while* waitforcompaction fillsync timeseries";
+
 bool Lists(NameList list, const std::string& name) {
-  for (const std::string& pattern : Split(list, ' ')) {
-    const bool open = pattern.back() == '*';
-    if (open ? StartsWith(name, pattern.substr(0, pattern.size() - 1))
-             : name == pattern) {
-      return true;
-    }
-  }
-  return false;
+  return absl::c_any_of(Split(list, " "), [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  });
 }
 
 bool IsDefault(const std::string& value, const std::string& usual) {
@@ -96,16 +103,17 @@ void CheckFlag(const std::string& name, const std::string& value,
 
 }  // namespace
 
-FlagMap AcceptFlags(const FlagMap& given, const KnownFlags& known) {
+FlagMap AcceptFlags(const FlagMap& given, const KnownFlags& known,
+                    const Strings& own_names) {
   FlagMap accepted;
   for (const auto& [name, value] : given) {
     if (known.count(name) != 0) {
       accepted[name] = value;
-    } else if (StartsWith(name, "no") && value == "true" &&
+    } else if (absl::StartsWith(name, "no") && value == "true" &&
                known.count(name.substr(2)) != 0) {
       accepted[name.substr(2)] = "false";
     } else {
-      Strings names = OwnFlagNames();
+      Strings names = own_names;
       for (const auto& flag : known) names.push_back(flag.first);
       Fail(
           "--{} is not a flag of db_bench_ext, or of db_bench's benchmarks.{} "
@@ -115,7 +123,7 @@ FlagMap AcceptFlags(const FlagMap& given, const KnownFlags& known) {
   }
   const bool own_options = !FlagMap(accepted)["options_file"].empty();
   for (const auto& [name, value] : accepted) {
-    if (Contains(OwnFlagNames(), name)) Fail("--no{} is refused.", name);
+    if (Contains(own_names, name)) Fail("--no{} is refused.", name);
     CheckFlag(name, value, known.at(name));
     if (own_options && !WorksBesideOptionsFile(name)) {
       Fail(
@@ -132,11 +140,20 @@ bool WorksBesideOptionsFile(const std::string& name) {
   return Lists(kWorkloadFlags, name);
 }
 
+bool NeedsWallClock(const std::string& name, const std::string& value) {
+  if (name == "threads") return value != "1";
+  if (name == "disable_auto_compactions") return IsOff(value);
+  if (name != "benchmarks") return Lists(kWaitingFlags, name) && !IsOff(value);
+  return absl::c_any_of(Split(value, ",["), [](const std::string& benchmark) {
+    return Lists(kRacingBenchmarks, benchmark);
+  });
+}
+
 bool AsksForOutput(const FlagMap& flags) {
   for (const auto& [name, value] : flags) {
     if (Lists(kPrintingFlags, name) && !IsOff(value)) return true;
     if (name != "benchmarks") continue;
-    for (const std::string& benchmark : Split(value, ',')) {
+    for (const std::string& benchmark : Split(value, ",")) {
       if (Lists(kPrintingBenchmarks, benchmark)) return true;
     }
   }

@@ -2,20 +2,27 @@
 
 #include <algorithm>
 #include <filesystem>
+#include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/base/files.h"
 
 namespace aleph::bench {
 namespace {
 
-std::string_view OptionName(std::string_view line) {
-  return Trim(line.substr(0, line.find('=')));
+// Split at the first "=". A line with none is all name.
+std::pair<std::string, std::string> NameAndValue(const std::string& line) {
+  std::pair<std::string, std::string> option =
+      absl::StrSplit(line, absl::MaxSplits('=', 1));
+  absl::StripAsciiWhitespace(&option.first);
+  absl::StripAsciiWhitespace(&option.second);
+  return option;
 }
 
 }  // namespace
 
-OptionsFile::OptionsFile(std::string_view text) {
+OptionsFile::OptionsFile(const std::string& text) {
   int families = 0;
-  for (const std::string& line : Split(text, '\n')) {
-    if (StartsWith(line, "[CFOptions") && ++families > 1) break;
+  for (const std::string& line : Split(text, "\n")) {
+    if (absl::StartsWith(line, "[CFOptions") && ++families > 1) break;
     if (line[0] != '#') lines_.push_back(line);
   }
 }
@@ -24,7 +31,7 @@ OptionsFile OptionsFile::LatestIn(const std::string& folder) {
   std::string latest;  // Their numbers are padded with zeros.
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (StartsWith(name, "OPTIONS-")) latest = std::max(latest, name);
+    if (absl::StartsWith(name, "OPTIONS-")) latest = std::max(latest, name);
   }
   if (latest.empty()) Fail("db_bench wrote no OPTIONS file in {}.", folder);
   return OptionsFile(ReadFile(folder + '/' + latest));
@@ -36,7 +43,7 @@ std::string OptionsFile::Get(const std::string& name) const {
 
 void OptionsFile::Set(const std::string& name, const std::string& value) {
   for (std::string& line : lines_) {
-    if (OptionName(line) != name) continue;
+    if (NameAndValue(line).first != name) continue;
     line = fmt::format("{}={}", name, value);
     return;
   }
@@ -45,7 +52,7 @@ void OptionsFile::Set(const std::string& name, const std::string& value) {
 
 void OptionsFile::Erase(const std::string& name) {
   const auto sets_it = [&](const std::string& line) {
-    return OptionName(line) == name;
+    return NameAndValue(line).first == name;
   };
   lines_.erase(std::remove_if(lines_.begin(), lines_.end(), sets_it),
                lines_.end());
@@ -53,14 +60,15 @@ void OptionsFile::Erase(const std::string& name) {
 
 OptionMap OptionsFile::Values() const {
   OptionMap values;
-  for (const std::string_view line : lines_) {
-    if (const size_t equals = line.find('='); equals != std::string::npos) {
-      values[std::string(OptionName(line))] = Trim(line.substr(equals + 1));
-    }
+  for (const std::string& line : lines_) {
+    const auto [name, value] = NameAndValue(line);
+    if (line[0] != '[') values[name] = value;
   }
   return values;
 }
 
-std::string OptionsFile::Text() const { return Join(lines_, "\n") + '\n'; }
+std::string OptionsFile::Text() const {
+  return absl::StrJoin(lines_, "\n") + '\n';
+}
 
 }  // namespace aleph::bench

@@ -5,9 +5,8 @@
 
 #include <map>
 #include <string>
-#include <string_view>
 
-#include "db_bench_ext/cli/text.h"
+#include "db_bench_ext/base/lists.h"
 
 namespace aleph::bench {
 
@@ -17,7 +16,7 @@ using OptionMap = std::map<std::string, std::string>;
 // Keeps only the first column family, as db_bench does. Names are then unique.
 class OptionsFile {
  public:
-  explicit OptionsFile(std::string_view text = "");
+  explicit OptionsFile(const std::string& text = "");
 
   // The newest that RocksDB wrote in a database's folder.
   static OptionsFile LatestIn(const std::string& folder);

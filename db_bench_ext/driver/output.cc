@@ -4,17 +4,11 @@
 #include <cmath>
 #include <cstdio>
 
-#include "db_bench_ext/cli/text.h"
+#include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/base/lists.h"
 
 namespace aleph::bench {
 namespace {
-
-std::string FoundText(const std::string& line) {
-  const size_t end = line.find(" found)");
-  if (end == std::string::npos) return "";
-  const size_t start = line.rfind('(', end) + 1;
-  return line.substr(start, end - start);
-}
 
 // From RocksDB 8.3, seeks count in tickers of their own.
 double SeekCount(const Output& output, const std::string& name) {
@@ -31,7 +25,7 @@ double Output::Count(const std::string& name) const {
 
 Output ParseOutput(const std::string& text) {
   Output output;
-  for (const std::string& line : Split(text, '\n')) {
+  for (const std::string& line : Split(text, "\n")) {
     std::array<char, 128> name{};
     Timing timing;
     double count = 0;
@@ -40,7 +34,12 @@ Output ParseOutput(const std::string& text) {
                     name.data(), &timing.micros_per_operation,
                     &timing.operations_per_second, &timing.operations) == 4) {
       timing.benchmark = name.data();
-      timing.found = FoundText(line);
+      for (const std::string& piece : Split(line, "()")) {
+        absl::string_view found = piece;
+        if (absl::ConsumeSuffix(&found, " found")) {
+          timing.found = std::string(found);
+        }
+      }
       output.timings.push_back(timing);
     } else if (std::sscanf(line.c_str(), "rocksdb.%127s COUNT : %lf",
                            name.data(), &count) == 2) {
@@ -48,6 +47,20 @@ Output ParseOutput(const std::string& text) {
     }
   }
   return output;
+}
+
+void Retime(Output& output, const std::vector<double>& cpu_seconds) {
+  if (cpu_seconds.size() != output.timings.size() ||
+      absl::c_linear_search(cpu_seconds, 0)) {
+    Fail(
+        "cannot take db_bench's CPU time, as when it is linked statically, or "
+        "a script starts it without exec. Use --clock=wall.");
+  }
+  for (size_t i = 0; i < cpu_seconds.size(); ++i) {
+    Timing& timing = output.timings[i];
+    timing.micros_per_operation = 1e6 * cpu_seconds[i] / timing.operations;
+    timing.operations_per_second = timing.operations / cpu_seconds[i];
+  }
 }
 
 FilterAnswers CountAnswers(const Output& output, bool whole_keys) {

@@ -27,6 +27,10 @@ struct Output {
 
 Output ParseOutput(const std::string& text);
 
+// Puts CPU times, one for each timing, in place of db_bench's own clock. Fails
+// if one is missing.
+void Retime(Output& output, const std::vector<double>& cpu_seconds);
+
 // How the SST filters answered. A lookup asks once for each file that it tries.
 struct FilterAnswers {
   // Point lookups of a key that the file lacks. Where the filters hold only

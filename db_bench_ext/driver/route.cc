@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "db_bench_ext/base/files.h"
 #include "db_bench_ext/driver/evidence.h"
 
 namespace aleph::bench {
@@ -14,6 +15,21 @@ constexpr const char* kTrialOptions = "trial.ini";
 FlagMap Overlaid(FlagMap flags, const FlagMap& top) {
   for (const auto& [name, value] : top) flags[name] = value;
   return flags;
+}
+
+// What a trial changes in the options of the idle run.
+OptionMap EditsFor(const Candidate& candidate) {
+  OptionMap edits = candidate.options;
+  // The files that a flush at exit would leave must mean an overflow only.
+  if (!candidate.IsFilter()) edits["avoid_flush_during_shutdown"] = "true";
+  return edits;
+}
+
+std::string OptionStringFor(const Candidate& candidate) {
+  const std::string text =
+      absl::StrJoin(EditsFor(candidate), ";", absl::PairFormatter("="));
+  return candidate.IsFilter() ? "block_based_table_factory={" + text + "}"
+                              : text;
 }
 
 // Objects that db_bench lacks load as nothing, or as the default.
@@ -36,16 +52,35 @@ void NoteLostObjects(const OptionsFile& given, const OptionsFile& used,
 Route::Route(const DbBench& db_bench, FlagMap flags, Section& section)
     : db_bench_(db_bench), flags_(std::move(flags)) {
   const OptionsFile given = ReadUserOptions(section);
-  db_bench_.RemoveDatabase();
+  db_bench_.Clear();
   db_bench_.Run(Overlaid(flags_, {{"benchmarks", ""}}), section.commands);
   options_ = OptionsFile::LatestIn(db_bench_.DatabaseFolder());
   NoteLostObjects(given, options_, section);
-  // db_bench turns this flag into an object, which the option brings back.
-  if (const auto size = flags_.find("db_write_buffer_size");
-      size != flags_.end()) {
-    options_.Set(size->first, size->second);
+  CarryCacheFlags(section);
+  if (!overlaid_) flags_[kOptionsFlag] = kTrialOptions;
+}
+
+// db_bench makes objects of these flags, which an OPTIONS file cannot hold.
+void Route::CarryCacheFlags(Section& section) {
+  if (const auto size = flags_.find("cache_size"); size != flags_.end()) {
+    options_.Set("no_block_cache",
+                 std::stoll(size->second, nullptr, 0) > 0 ? "false" : "true");
   }
-  flags_[kOptionsFlag] = kTrialOptions;
+  const auto size = flags_.find("db_write_buffer_size");
+  if (size == flags_.end() || IsOff(size->second)) return;
+  const bool charged = options_.Get("no_block_cache") != "true";
+  overlaid_ = charged && db_bench_.CanOverlay();
+  if (overlaid_) {
+    // db_bench adds its listener again each time that it opens the database.
+    options_.Erase("listeners");
+    return;
+  }
+  options_.Set(size->first, size->second);
+  if (!charged) return;
+  section.AddNote(
+      "--db_write_buffer_size limits the memtables, but here they are not "
+      "charged to the block cache, as in a plain db_bench: that needs "
+      "libaleph_preload.so. Lower --cache_size by their size to allow for it.");
 }
 
 OptionsFile Route::ReadUserOptions(Section& section) {
@@ -64,43 +99,71 @@ OptionsFile Route::ReadUserOptions(Section& section) {
   return given;
 }
 
-Trial Route::Run(const Candidate& candidate, const std::vector<FlagMap>& stages,
-                 Section& section) const {
+OptionsFile Route::WriteOptions(const Candidate& candidate, size_t lane,
+                                Section& section) const {
   OptionsFile given = options_;
-  OptionMap edits = candidate.options;
-  // The files that a flush at exit would leave must mean an overflow only.
-  if (!candidate.IsFilter()) edits["avoid_flush_during_shutdown"] = "true";
   std::string comment =
       fmt::format("# {}: {} is the OPTIONS of the idle run with",
                   candidate.name, kTrialOptions);
-  for (const auto& [name, value] : edits) {
+  for (const auto& [name, value] : EditsFor(candidate)) {
     given.Set(name, value);
     comment += fmt::format(" {}={}", name, value);
   }
-  WriteFile(db_bench_.Folder() / kTrialOptions, given.Text());
+  db_bench_.Clear(lane);
+  if (overlaid_) {
+    section.commands.push_back(fmt::format("# {}: ALEPH_OPTIONS is {}",
+                                           candidate.name,
+                                           OptionStringFor(candidate)));
+    return given;
+  }
+  WriteFile(db_bench_.Folder(lane) / kTrialOptions, given.Text());
   section.commands.push_back(comment);
+  return given;
+}
 
-  const std::string database = db_bench_.DatabaseFolder();
-  db_bench_.RemoveDatabase();
-  Trial trial{};
+std::vector<Trial> Route::Run(const std::vector<Candidate>& candidates,
+                              bool side_by_side,
+                              const std::vector<FlagMap>& stages,
+                              Section& section) const {
+  const size_t lanes = candidates.size();
+  std::vector<OptionsFile> given;
+  Strings overlays(lanes);
+  for (size_t lane = 0; lane < lanes; ++lane) {
+    given.push_back(WriteOptions(candidates[lane], lane, section));
+    if (overlaid_) overlays[lane] = OptionStringFor(candidates[lane]);
+  }
+  std::vector<Trial> trials(lanes);
   for (const FlagMap& stage : stages) {
     FlagMap flags = Overlaid(flags_, stage);
-    const Completed run = db_bench_.Run(flags, section.commands);
-    trial.outputs.push_back(ParseOutput(run.out));
-    trial.peak_resident_bytes = run.peak_resident_bytes;
-
-    const OptionsFile used = OptionsFile::LatestIn(database);
-    CheckOptions(candidate, given, used);
-    trial.answers = CountAnswers(trial.outputs.back(),
-                                 used.Get("whole_key_filtering") == "true");
+    const std::vector<Timed> runs =
+        side_by_side
+            ? db_bench_.RunSideBySide(flags, overlays, section.commands)
+            : std::vector<Timed>{
+                  {db_bench_.Run(flags, section.commands, overlays[0])}};
     flags.emplace("num_column_families", "1");
-    trial.filter_size =
-        candidate.IsFilter()
-            ? CheckSstFilters(candidate, database, used, trial.answers)
-            : CheckMemTables(candidate, database, used,
-                             std::stod(flags["num_column_families"]));
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      const Candidate& candidate = candidates[lane];
+      Trial& trial = trials[lane];
+      Output& output =
+          trial.outputs.emplace_back(ParseOutput(runs[lane].run.out));
+      trial.peak_resident_bytes = runs[lane].run.peak_resident_bytes;
+
+      const std::string database = db_bench_.DatabaseFolder(lane);
+      const OptionsFile used = OptionsFile::LatestIn(database);
+      CheckOptions(candidate, given[lane], used);
+      trial.answers =
+          CountAnswers(output, used.Get("whole_key_filtering") == "true");
+      trial.filter_size =
+          candidate.IsFilter()
+              ? CheckSstFilters(candidate, database, used, trial.answers)
+              : CheckMemTables(candidate, database, used,
+                               std::stod(flags["num_column_families"]));
+      if (side_by_side) Retime(output, runs[lane].cpu_seconds);
+    }
   }
-  return trial;
+  // No database lies about while a later case has fewer lanes.
+  for (size_t lane = 1; lane < lanes; ++lane) db_bench_.Clear(lane);
+  return trials;
 }
 
 }  // namespace aleph::bench

@@ -1,9 +1,13 @@
-// The one route by which every candidate reaches db_bench, which has no flag
+// The route by which every candidate reaches db_bench, which has no flag
 // for a custom filter policy:
 //
 //   1. db_bench runs once with the flags and no work, and writes its OPTIONS.
 //   2. Each trial runs with a copy in which only the candidate's lines differ.
 //   3. What the trial left behind is checked for the candidate.
+//
+// No OPTIONS file can charge memtables to the block cache. Where a flag asks
+// for that, step 2 keeps the flags, and lays those lines on top with
+// ALEPH_OPTIONS.
 
 #pragma once
 
@@ -30,17 +34,25 @@ class Route {
   // commands, and any notes, to `section`.
   Route(const DbBench& db_bench, FlagMap flags, Section& section);
 
-  // Runs one db_bench for each stage, in a new database. A stage's flags go on
-  // top of the route's, and must not be ones that set options.
-  Trial Run(const Candidate& candidate, const std::vector<FlagMap>& stages,
-            Section& section) const;
+  const OptionsFile& Options() const { return options_; }
+
+  // Runs one db_bench for each stage and candidate, in a new database for each
+  // candidate. A stage's flags go on top of the route's, and must not be ones
+  // that set options. Unless `side_by_side`, there must be one candidate.
+  std::vector<Trial> Run(const std::vector<Candidate>& candidates,
+                         bool side_by_side, const std::vector<FlagMap>& stages,
+                         Section& section) const;
 
  private:
   OptionsFile ReadUserOptions(Section& section);
+  void CarryCacheFlags(Section& section);
+  OptionsFile WriteOptions(const Candidate& candidate, size_t lane,
+                           Section& section) const;
 
   const DbBench& db_bench_;
   FlagMap flags_;
   OptionsFile options_;
+  bool overlaid_ = false;
 };
 
 }  // namespace aleph::bench

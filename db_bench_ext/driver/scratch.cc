@@ -1,13 +1,21 @@
 #include "db_bench_ext/driver/scratch.h"
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
 
-#include "db_bench_ext/cli/text.h"
+#include "db_bench_ext/base/fail.h"
 
 namespace aleph::bench {
+
+std::string ScratchParent(Flags& flags) {
+  const char* temporary = std::getenv("TMPDIR");
+  const bool named = temporary != nullptr && *temporary != '\0';
+  return flags.Take("db").value_or(named ? temporary : "/tmp");
+}
 
 ScratchFolder::ScratchFolder(const std::filesystem::path& parent) {
   std::error_code error;
@@ -33,6 +41,11 @@ ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   remove_all(path_, ignored);
   RemoveCreatedParents();
+}
+
+bool ScratchFolder::InMemory() const {
+  struct statfs system {};
+  return statfs(path_.c_str(), &system) == 0 && system.f_type == TMPFS_MAGIC;
 }
 
 void ScratchFolder::RemoveCreatedParents() const {

@@ -4,7 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "db_bench_ext/cli/flags.h"
+
 namespace aleph::bench {
+
+// From --db, or else $TMPDIR, or else /tmp.
+std::string ScratchParent(Flags& flags);
 
 // A new folder with a name of its own, which goes with all that is in it.
 class ScratchFolder {
@@ -18,6 +23,7 @@ class ScratchFolder {
 
   // Absolute.
   const std::filesystem::path& Path() const { return path_; }
+  bool InMemory() const;
 
  private:
   void RemoveCreatedParents() const;

@@ -1,8 +1,7 @@
 #include "db_bench_ext/report/charts.h"
 
-#include <algorithm>
-
-#include "db_bench_ext/report/summary.h"
+#include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/base/prose.h"
 
 namespace aleph::bench {
 namespace {
@@ -16,29 +15,31 @@ plot::Chart BlankChart(const Section& section, const std::string& title,
   // Filter tables that lack "none" keep the colours of those that have it.
   if (section.candidates[0] == "bloom") chart.series.emplace_back();
   for (const std::string& name : section.candidates) {
-    chart.series.push_back({name, {}});
+    chart.series.push_back({Printable(name), {}});
   }
   return chart;
 }
 
 void AddPoint(const Row& row, size_t candidate, double x, plot::Chart& chart) {
   const size_t blanks = chart.series.size() - row.samples.size();
-  if (const auto summary = Summarize(row, candidate, candidate)) {
+  if (const auto summary = row.Summarize(candidate, candidate)) {
     chart.series[blanks + candidate].points.push_back(
         {x, summary->median, summary->min, summary->max});
   }
 }
 
 plot::Chart TradeOffChart(const Section& section) {
-  plot::Chart chart =
-      BlankChart(section, "False positives against size (lower left is better)",
-                 {"bits per key"}, {"false positives, %", 10});
+  std::string title =
+      section.trade_off + ", against size (lower left is better)";
+  title[0] = absl::ascii_toupper(title[0]);
+  plot::Chart chart = BlankChart(section, title, {"bits per key"}, {"", 10});
   for (const Case& one : section.cases) {
     const Row* sizes = one.Find(kFilterSize.name);
-    const Row* rates = one.Find(kFalsePositives.name);
+    const Row* rates = one.Find(section.trade_off);
     if (sizes == nullptr || rates == nullptr) continue;
+    chart.y.label = rates->metric.name + ", " + rates->metric.unit;
     for (size_t i = 0; i < section.candidates.size(); ++i) {
-      if (const auto size = Summarize(*sizes, i, i)) {
+      if (const auto size = sizes->Summarize(i, i)) {
         AddPoint(*rates, i, size->median, chart);
       }
     }
@@ -59,14 +60,12 @@ std::vector<plot::Chart> ChartsOf(const Section& section) {
       const std::string& key = single ? metric.unit : metric.name;
       if (!Contains(keys, key)) {
         keys.push_back(key);
-        const bool rates = section.plots_trade_off && lines &&
-                           metric.name == kFalsePositives.name;
+        const bool rates = lines && metric.name == section.trade_off;
         charts.push_back(BlankChart(section, single ? "" : metric.name,
                                     lines ? section.x_axis : plot::Axis{},
                                     {metric.unit, rates ? 10 : 0}));
       }
-      plot::Chart& chart =
-          charts[std::find(keys.begin(), keys.end(), key) - keys.begin()];
+      plot::Chart& chart = charts[absl::c_find(keys, key) - keys.begin()];
       double x = one.x;
       if (!lines) {
         if (chart.categories.size() == kMostBarGroups) {
@@ -74,14 +73,15 @@ std::vector<plot::Chart> ChartsOf(const Section& section) {
           continue;
         }
         x = chart.categories.size();
-        chart.categories.push_back(
-            single ? metric.name : one.label.substr(0, one.label.rfind(':')));
+        chart.categories.push_back(Printable(
+            single ? metric.name : one.label.substr(0, one.label.rfind(':'))));
       }
-      for (size_t i = 0; i < row.samples.size(); ++i)
+      for (size_t i = 0; i < row.samples.size(); ++i) {
         AddPoint(row, i, x, chart);
+      }
     }
   }
-  if (section.plots_trade_off) {
+  if (!section.trade_off.empty()) {
     charts.insert(charts.begin(), TradeOffChart(section));
   }
   return charts;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "db_bench_ext/plot/plot.h"
+#include "benchmarks/support/plot.h"
 #include "db_bench_ext/report/results.h"
 
 namespace aleph::bench {

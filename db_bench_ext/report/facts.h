@@ -8,7 +8,7 @@
 
 namespace aleph::bench {
 
-// Such as "aleph 1.0.0, built for RocksDB 7.8.3".
+// Such as "aleph 1.1.0, built for RocksDB 7.8.3".
 std::string VersionLine();
 
 // `command_line` includes the program's name.

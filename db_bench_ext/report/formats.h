@@ -11,7 +11,7 @@ namespace aleph::bench {
 // Every file format has one of these near its start, which tells a file that
 // this program wrote from any other.
 inline constexpr const char* kSignature = "Written by db_bench_ext";
-inline constexpr const char* kCsvHeader =
+inline constexpr const char* kCsvSignature =
     "scenario,case,candidate,metric,unit,median,min,max,repeats,baseline,"
     "ratio,difference";
 

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <filesystem>
 
+#include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/base/files.h"
 #include "db_bench_ext/report/formats.h"
 
 namespace aleph::bench {
@@ -25,7 +27,8 @@ void CheckOutputPath(const std::string& flag,
   }
   if (!is_regular_file(path) || is_empty(path)) return;
   const std::string head = ReadHead(path, kSignedBytes);
-  if (!Mentions(head, kSignature) && !StartsWith(head, kCsvHeader)) {
+  if (!absl::StrContains(head, kSignature) &&
+      !absl::StartsWith(head, kCsvSignature)) {
     Fail(
         "--{}={} exists, and db_bench_ext did not write it. Remove it, or name "
         "another file.",
@@ -53,8 +56,20 @@ OutputFiles::OutputFiles(Flags& flags) {
   }
 }
 
-void OutputFiles::Write(const Results& results) const {
-  for (const File& file : files_) WriteFile(file.path, file.format(results));
+Strings OutputFiles::Publish(const Results& results) const {
+  Strings failures;
+  const auto attempt = [&](const auto& write) {
+    try {
+      write();
+    } catch (const std::runtime_error& error) {
+      failures.emplace_back(error.what());
+    }
+  };
+  attempt([&] { WriteStandardOutput(ToTerminal(results)); });
+  for (const File& file : files_) {
+    attempt([&] { WriteFile(file.path, file.format(results)); });
+  }
+  return failures;
 }
 
 }  // namespace aleph::bench

@@ -16,7 +16,9 @@ class OutputFiles {
   // holds something that this program did not write.
   explicit OutputFiles(Flags& flags);
 
-  void Write(const Results& results) const;
+  // Prints the results and writes every file. One that fails does not stop the
+  // others. Returns the messages of those that did.
+  Strings Publish(const Results& results) const;
 
  private:
   struct File {

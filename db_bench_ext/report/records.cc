@@ -5,8 +5,9 @@
 #include <iomanip>
 #include <sstream>
 
+#include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/base/prose.h"
 #include "db_bench_ext/report/formats.h"
-#include "db_bench_ext/report/summary.h"
 
 namespace aleph::bench {
 namespace {
@@ -27,13 +28,13 @@ Json::Value JsonArray(const Values& values) {
 }
 
 // One object for each metric of each candidate in each case. Its fields are
-// the columns of kCsvHeader, and the samples.
+// the columns of the CSV, and the samples.
 Json::Value FigureRecords(const Section& section) {
   Json::Value records(Json::arrayValue);
   for (const Case& one : section.cases) {
     for (const Row& row : one.rows) {
       for (size_t i = 0; i < section.candidates.size(); ++i) {
-        const auto summary = Summarize(row, i, section.baseline);
+        const auto summary = row.Summarize(i, section.baseline);
         if (!summary) continue;
         Json::Value& record = records.append(Json::objectValue);
         record["scenario"] = section.scenario;
@@ -46,18 +47,37 @@ Json::Value FigureRecords(const Section& section) {
         record["max"] = summary->max;
         record["repeats"] = Json::UInt64{row.samples[i].size()};
         record["samples"] = JsonArray(row.samples[i]);
+        if (!row.metric.clock.empty()) record["clock"] = row.metric.clock;
         if (!summary->ratio) continue;
         record["baseline"] = section.candidates[section.baseline];
-        record["ratio"] = summary->ratio->value;
-        record["difference"] = DifferenceName(summary->ratio->difference);
+        record["ratio"] = *summary->ratio;
+        record["difference"] = DifferenceName(summary->difference);
+        if (!summary->paired) continue;
+        record["paired_ratio"] = summary->paired->value;
+        if (summary->difference == Difference::kUntested) continue;
+        record["ratio_low"] = summary->paired->low;
+        record["ratio_high"] = summary->paired->high;
       }
     }
   }
   return records;
 }
 
+// JsonCpp would drop the bytes that follow one which is not UTF-8.
+Json::Value WithValidText(const Json::Value& value) {
+  if (value.isString()) return ValidUtf8(value.asString());
+  if (!value.isArray() && !value.isObject()) return value;
+  Json::Value valid(value.type());
+  for (auto member = value.begin(); member != value.end(); ++member) {
+    (value.isArray() ? valid[member.index()]
+                     : valid[ValidUtf8(member.name())]) =
+        WithValidText(*member);
+  }
+  return valid;
+}
+
 Json::Value SectionRecord(const Section& section) {
-  Json::Value record;
+  Json::Value record = section.fields;
   record["scenario"] = section.scenario;
   record["title"] = section.title;
   record["notes"] = JsonArray(section.notes);
@@ -78,7 +98,9 @@ std::string CsvField(const Json::Value& value) {
   if (value.isNumeric()) return fmt::format("{:.9g}", value.asDouble());
   std::string text = Printable(value.asString());
   // A spreadsheet would run it as a formula.
-  if (Trim(text).find_first_of("=+-@") == 0) text.insert(0, "'");
+  if (absl::StripLeadingAsciiWhitespace(text).find_first_of("=+-@") == 0) {
+    text.insert(0, "'");
+  }
   std::ostringstream field;
   field << std::quoted(text, '"', '"');
   return field.str();
@@ -100,19 +122,20 @@ std::string ToJson(const Results& results) {
   style["indentation"] = "  ";
   style["enableYAMLCompatibility"] = true;
   style["precision"] = 9;
-  return Json::writeString(style, root) + '\n';
+  return Json::writeString(style, WithValidText(root)) + '\n';
 }
 
 std::string ToCsv(const Results& results) {
-  const Strings columns = Split(kCsvHeader, ',');
-  std::string text = std::string(kCsvHeader) + '\n';
+  std::string text =
+      kCsvSignature + std::string(",paired_ratio,ratio_low,ratio_high,clock\n");
+  const Strings columns = Split(text, ",");
   for (const Section& section : results.sections) {
     for (const Json::Value& record : FigureRecords(section)) {
       Strings fields;
       for (const std::string& name : columns) {
         fields.push_back(CsvField(record[name]));
       }
-      text += Join(fields, ",") + '\n';
+      text += absl::StrJoin(fields, ",") + '\n';
     }
   }
   return text;

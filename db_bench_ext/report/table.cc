@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "db_bench_ext/report/summary.h"
+#include "db_bench_ext/base/fail.h"
 
 namespace aleph::bench {
 namespace {
@@ -30,49 +30,45 @@ std::string ValueCell(const Summary& summary, bool noisy) {
   return cell;
 }
 
-std::string RatioCell(const Ratio& ratio) {
-  const char* mark = ratio.difference == Difference::kNoise      ? "~"
-                     : ratio.difference == Difference::kUntested ? "?"
-                                                                 : "";
-  return fmt::format("{}{:.2f}x", mark, ratio.value);
+std::string RatioCell(const Summary& summary) {
+  const double value = summary.paired ? summary.paired->value : *summary.ratio;
+  std::string cell =
+      fmt::format("{:.{}f}x", value, value > 0 && value < 0.0995 ? 3 : 2);
+  if (summary.difference == Difference::kUntested) return '?' + cell;
+  if (summary.difference == Difference::kNoise) cell.insert(0, "~");
+  if (!summary.paired || value == 0) return cell;
+  // The interval's upper side is the longer one.
+  const double percent =
+      std::ceil(100 * (summary.paired->high / value - 1) - 1e-9);
+  return cell + (percent < 100 ? fmt::format(" ±{:.0f}%", std::abs(percent))
+                               : " ±>99%");
 }
 
-void AppendRow(const Section& section, const Row& row, Table& table) {
-  Line values{Line::Kind::kValues, {row.metric.name + ", " + row.metric.unit}};
-  Line ratios{Line::Kind::kRatios,
-              {"against " + section.candidates[section.baseline]}};
+void AppendRow(const Section& section, const Row& row,
+               measure::TextTable& table) {
+  Strings values = {row.metric.name + ", " + row.metric.unit};
+  Strings ratios = {kRatioRow + section.candidates[section.baseline]};
   bool any_ratio = false;
   for (size_t i = 0; i < section.candidates.size(); ++i) {
-    const auto summary = Summarize(row, i, section.baseline);
+    const auto summary = row.Summarize(i, section.baseline);
     const bool has_ratio = summary && summary->ratio;
-    values.cells.push_back(summary ? ValueCell(*summary, row.metric.noisy)
-                                   : "-");
-    ratios.cells.push_back(has_ratio ? RatioCell(*summary->ratio) : "");
+    values.push_back(summary ? ValueCell(*summary, row.metric.noisy) : "-");
+    ratios.push_back(has_ratio ? RatioCell(*summary) : "");
     any_ratio = any_ratio || has_ratio;
   }
   table.push_back(values);
-  if (any_ratio) table.push_back(ratios);
+  if (any_ratio && section.shows_ratios) table.push_back(ratios);
 }
 
 }  // namespace
 
-Table FigureTable(const Section& section) {
-  Table table = {{Line::Kind::kColumns, section.candidates}};
-  table[0].cells.insert(table[0].cells.begin(), "");
+measure::TextTable FigureTable(const Section& section) {
+  if (!section.HasFigures()) return {};
+  measure::TextTable table = {section.candidates};
+  table[0].insert(table[0].begin(), "");
   for (const Case& one : section.cases) {
-    if (!one.label.empty() && !one.rows.empty()) {
-      table.push_back({Line::Kind::kCase, {one.label}});
-    }
+    if (!one.label.empty() && !one.rows.empty()) table.push_back({one.label});
     for (const Row& row : one.rows) AppendRow(section, row, table);
-  }
-  return table;
-}
-
-Table ListingTable(const Section& section) {
-  Table table;
-  for (const Strings& cells : section.listing) {
-    table.push_back(
-        {table.empty() ? Line::Kind::kColumns : Line::Kind::kValues, cells});
   }
   return table;
 }

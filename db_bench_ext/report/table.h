@@ -2,36 +2,22 @@
 
 #pragma once
 
-#include <string>
-#include <vector>
-
+#include "benchmarks/support/text_table.h"
 #include "db_bench_ext/report/results.h"
 
 namespace aleph::bench {
 
-struct Line {
-  enum class Kind {
-    kColumns,  // Names the columns.
-    kCase,     // One cell, which heads the lines below.
-    kValues,
-    kRatios,
-  };
-
-  Kind kind;
-  Strings cells;
-};
-
-using Table = std::vector<Line>;
-
-Table FigureTable(const Section& section);
-
-// Empty if the section has no listing.
-Table ListingTable(const Section& section);
+// The first row names the columns, a row of one cell heads a case, and a row of
+// ratios starts with kRatioRow. Empty if the section has no figures.
+measure::TextTable FigureTable(const Section& section);
+inline constexpr const char* kRatioRow = "  against ";
 
 // Explains the marks in a FigureTable().
 inline constexpr const char* kLegend =
-    "Figures are medians; ± is half the range of the repeats. A ratio marked ~ "
+    "Figures are medians; ± is half the range of the repeats. A ratio is taken "
+    "within each repeat, and its ± is a 99% interval. One marked ~ "
     "is inside the noise, and one marked ? has too few repeats to tell. For "
-    "ops/s, higher is better; for times, sizes and false positives, lower.";
+    "ops/s, higher is better; for times, sizes, false positives and wasted "
+    "reads, lower.";
 
 }  // namespace aleph::bench

@@ -1,64 +1,47 @@
-#include <algorithm>
-
+#include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/base/prose.h"
 #include "db_bench_ext/report/formats.h"
 #include "db_bench_ext/report/table.h"
 
 namespace aleph::bench {
 namespace {
 
-size_t CodePoints(const std::string& text) {
-  return std::count_if(text.begin(), text.end(),
-                       [](char c) { return (c & 0xc0) != 0x80; });
-}
-
-std::string Aligned(Table table) {
-  std::vector<size_t> widths;
-  for (Line& line : table) {
-    if (line.kind == Line::Kind::kCase) continue;
-    if (line.kind == Line::Kind::kRatios) line.cells[0].insert(0, "  ");
-    widths.resize(line.cells.size());
-    for (size_t i = 0; i < widths.size(); ++i) {
-      widths[i] = std::max(widths[i], CodePoints(line.cells[i]));
-    }
+// After an empty line.
+std::string Aligned(measure::TextTable rows) {
+  for (Strings& cells : rows) {
+    for (std::string& cell : cells) cell = Printable(cell);
+    if (cells.size() == 1) cells[0].insert(0, "-- ");
   }
-  std::string text;
-  for (const Line& line : table) {
-    if (line.kind == Line::Kind::kCase) {
-      text += "-- " + Printable(line.cells[0]) + '\n';
-      continue;
-    }
-    for (size_t i = 0; i < widths.size(); ++i) {
-      const std::string cell = Printable(line.cells[i]);
-      const std::string padding(widths[i] - CodePoints(cell), ' ');
-      text += i == 0 ? cell : "  ";
-      text += padding;
-      if (i != 0) text += cell;
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
+  return rows.empty() ? "" : '\n' + measure::PlainTable(rows);
 }
 
 std::string Paragraph(const std::string& text) {
-  return Join(Wrap(Printable(text)), "\n") + '\n';
+  return text.empty() ? "" : Wrap(Printable(text)) + '\n';
 }
 
 }  // namespace
 
 std::string ToTerminal(const Results& results) {
   std::string text;
-  for (const auto& [name, value] : results.facts) {
-    text += fmt::format("{:<10}{}\n", name, Printable(value));
-  }
+  std::string details;
   for (const Section& section : results.sections) {
-    text += fmt::format("\n== {} ==\n", Printable(section.title));
-    for (const std::string& note : section.notes) text += Paragraph(note);
-    if (!section.flags.empty()) text += Paragraph(Join(section.flags, " "));
-    if (!section.listing.empty()) text += '\n' + Aligned(ListingTable(section));
-    text += '\n' + Aligned(FigureTable(section));
+    for (const Passage& passage : section.lead) {
+      text += Paragraph(passage.prose) + Aligned(passage.table);
+      if (!passage.code.empty()) text += "  " + Printable(passage.code) + '\n';
+      text += '\n';
+    }
+    if (section.lead_only) continue;
+    details += fmt::format("\n== {} ==\n", Printable(section.title));
+    for (const std::string& note : section.notes) details += Paragraph(note);
+    details += Paragraph(absl::StrJoin(section.flags, " ")) +
+               Aligned(section.listing) + Aligned(FigureTable(section));
   }
-  text += '\n' + Paragraph(kLegend);
+  if (!details.empty()) {
+    for (const auto& [name, value] : results.facts) {
+      text += fmt::format("{:<10}{}\n", name, Printable(value));
+    }
+    text += details + '\n' + Paragraph(kLegend);
+  }
   if (!results.unfinished.empty()) text += "These results are incomplete.\n";
   return text;
 }

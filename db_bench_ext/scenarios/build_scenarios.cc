@@ -1,11 +1,11 @@
 // The scenarios that build one filter over a list of keys.
 
-#include <algorithm>
 #include <memory>
 
+#include "benchmarks/support/paired_timer.h"
 #include "db_bench_ext/data/key_file.h"
 #include "db_bench_ext/scenarios/builds.h"
-#include "db_bench_ext/scenarios/catalog.h"
+#include "db_bench_ext/scenarios/scenarios.h"
 
 namespace aleph::bench {
 namespace {
@@ -20,18 +20,40 @@ size_t TakeAbsentQueries(Flags& flags) {
   return flags.TakeInteger("reads", 2'000'000, 1, kLargestCount);
 }
 
-Figures BuildFigures(const Candidate& filter, const measure::KeyList& list,
-                     size_t absent_queries) {
-  const measure::Measurement built = MeasureBuild(filter, list, absent_queries);
-  const double keys = built.keys;
-  return {{kFilterSize, 8 * built.bytes / keys},
-          {BuiltRate(absent_queries),
-           100.0 * built.false_positives / built.absent_queries},
-          {{"build time", "ns/key"}, 1e9 * built.build_seconds / keys},
-          {{"builder peak", "bytes/key", false}, built.peak_bytes / keys}};
+// Size, rate and memory do not depend on timing, so the first repeat settles
+// them.
+std::vector<Figures> BuildTeam(const std::vector<Candidate>& filters,
+                               const Team& team, int repeat,
+                               const measure::KeyList& keys,
+                               size_t absent_queries) {
+  constexpr size_t kFewestTimedKeys = 100'000;
+  const size_t count = keys.size();
+  std::vector<Figures> figures(team.size());
+  std::vector<measure::Work> builds;
+  for (const size_t i : team) {
+    builds.emplace_back([&, policy = measure::Policy(filters[i].Policy())](
+                            size_t begin, size_t end) {
+      for (; begin < end; ++begin) measure::BuildFile(policy, keys, count);
+    });
+  }
+  const std::vector<double> nanos = measure::TimeJobInTurns(
+      builds, 1 + kFewestTimedKeys / std::max<size_t>(count, 100));
+  for (size_t i = 0; i < team.size(); ++i) {
+    figures[i] = {{TimeMetric("build time", "ns/key"), nanos[i] / count}};
+    if (repeat > 0) continue;
+    const measure::Measurement built =
+        MeasureBuild(filters[team[i]], keys, absent_queries);
+    figures[i] = {
+        {kFilterSize, 8.0 * built.bytes / count},
+        {BuiltRate(absent_queries),
+         100.0 * built.false_positives / built.absent_queries},
+        figures[i][0],
+        {{"builder peak", "bytes/key", false}, 1.0 * built.peak_bytes / count}};
+  }
+  return figures;
 }
 
-// Both vectors go by case. The counts must not fall.
+// Both vectors go by case.
 void AddSweep(Plan& plan, Section section,
               const std::vector<std::vector<Candidate>>& filters,
               const std::vector<size_t>& counts) {
@@ -40,40 +62,34 @@ void AddSweep(Plan& plan, Section section,
                    fmt::format("Generated 24-byte keys; each rate is over {} "
                                "absent ones.",
                                queries)};
-  const size_t trials = counts.size() * filters[0].size() * plan.Repeats();
-  plan.AddInterleaved(
-      std::move(section),
-      [filters, counts, queries, left = trials,
-       keys = std::make_shared<measure::KeyList>()](
-          size_t one, size_t filter, int /*repeat*/, Section&) mutable {
-        keys->GenerateUpTo(measure::kPresent, counts[one]);
-        Figures figures = BuildFigures(filters[one][filter], *keys, queries);
-        // A child process's peak memory starts from what this one holds.
-        if (--left == 0) keys.reset();
-        return figures;
-      });
+  for (Case& one : section.cases) one.paired = true;
+  plan.AddRepeated(std::move(section), [=](size_t one, const Team& team,
+                                           int repeat, Section&) {
+    // Ribbon starts again on a few sets of keys, so each repeat has its own.
+    measure::KeyList keys;
+    keys.GenerateUpTo(measure::kPresent + repeat, counts[one]);
+    return BuildTeam(filters[one], team, repeat, keys, queries);
+  });
 }
-
-}  // namespace
 
 void PlanBitsSweep(Plan& plan) {
   Flags& flags = plan.CommandLine();
   std::vector<double> sweep = TakeBitsList(flags);
   if (sweep.empty()) sweep = {4, 6, 8, 10, 12, 14, 16, 20};
-  std::sort(sweep.begin(), sweep.end());
+  absl::c_sort(sweep);
   const size_t keys = flags.TakeInteger("num", 1'000'000, 1, kMostBuiltKeys);
   Section section =
       plan.NewSection(fmt::format("Bits per key, over {} keys", keys),
                       TakeBuilders(flags, sweep[0]));
   section.x_axis = {"Bloom-equivalent bits per key"};
-  section.plots_trade_off = true;
+  section.trade_off = kFalsePositives.name;
   std::vector<std::vector<Candidate>> filters;
   for (const double bits : sweep) {
     section.cases.push_back({fmt::format("{} bits", bits), bits});
     filters.push_back(TakeBuilders(flags, bits));
   }
   for (const Candidate& filter : filters[0]) {
-    if (!filter.format) {
+    if (!filter.FollowsBits()) {
       Fail("--filters={} fixes its own bits, which this scenario varies.",
            filter.name);
     }
@@ -81,7 +97,7 @@ void PlanBitsSweep(Plan& plan) {
   AddSweep(plan, section, filters, std::vector<size_t>(sweep.size(), keys));
 }
 
-void PlanKeysSweep(Plan& plan) {
+void PlanKeysPerFile(Plan& plan) {
   Flags& flags = plan.CommandLine();
   std::vector<size_t> counts = {static_cast<size_t>(
       flags.TakeInteger("num", 10'000'000, 1, kMostBuiltKeys))};
@@ -95,14 +111,26 @@ void PlanKeysSweep(Plan& plan) {
     section.cases.push_back({fmt::format("{} keys", count), 1.0 * count});
   }
   AddSweep(plan, section, {counts.size(), filters}, counts);
+  PlanLargeCompaction(plan);
+}
+
+}  // namespace
+
+std::vector<Scenario> BuildScenarios() {
+  return {
+      {"bits", "False positives against size, from 4 to 20 bits per key.",
+       PlanBitsSweep},
+      {"keys-per-file",
+       "Builder memory and build time by file size, then the process's peak "
+       "memory in one large compaction.",
+       PlanKeysPerFile},
+  };
 }
 
 void PlanKeyFile(Plan& plan, const std::string& path) {
   Flags& flags = plan.CommandLine();
   const std::string format = flags.Take("key_format").value_or("text");
-  if (format != "text" && format != "hex") {
-    Fail("--key_format={}: expected text or hex.", format);
-  }
+  IndexOfChoice("key_format", format, {"text", "hex"});
   const std::vector<Candidate> filters = TakeBuilders(flags, TakeBits(flags));
   const size_t queries = TakeAbsentQueries(flags);
   const auto file = std::make_shared<KeyFile>(
@@ -119,9 +147,11 @@ void PlanKeyFile(Plan& plan, const std::string& path) {
                     "kept as part of the key.",
                     file->padded));
   }
-  plan.AddInterleaved(section, [=](size_t, size_t filter, int, Section&) {
-    return BuildFigures(filters[filter], file->keys, queries);
-  });
+  section.cases[0].paired = true;
+  plan.AddRepeated(
+      section, [=](size_t, const Team& team, int repeat, Section&) {
+        return BuildTeam(filters, team, repeat, file->keys, queries);
+      });
 }
 
 }  // namespace aleph::bench

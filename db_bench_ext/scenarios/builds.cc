@@ -11,12 +11,13 @@ std::vector<Candidate> TakeBuilders(Flags& flags, double bits) {
   return builders;
 }
 
-measure::Measurement MeasureBuild(const Candidate& filter,
-                                  const measure::KeyList& keys,
-                                  size_t absent_queries,
-                                  size_t partition_bytes) {
-  const measure::Measurement measured = measure::Measure(
-      measure::Policy(filter.Policy()), keys, absent_queries, partition_bytes);
+measure::Measurement MeasureBuild(
+    const Candidate& filter, const measure::KeyList& keys,
+    size_t absent_queries, measure::Partitions partitions,
+    const rocksdb::BlockBasedTableOptions& table) {
+  const measure::Measurement measured =
+      measure::MeasureSpace(measure::Policy(filter.Policy(), table), keys,
+                            keys.size(), absent_queries, partitions);
   if (measured.false_negatives != 0) {
     Fail("{} lost {} of its {} keys.", filter.name, measured.false_negatives,
          measured.keys);

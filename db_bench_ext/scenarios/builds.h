@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "benchmarks/support/measure.h"
 #include "db_bench_ext/driver/candidate.h"
-#include "db_bench_ext/measure/measure.h"
 #include "db_bench_ext/report/results.h"
 
 namespace aleph::bench {
@@ -16,10 +16,10 @@ namespace aleph::bench {
 std::vector<Candidate> TakeBuilders(Flags& flags, double bits);
 
 // Fails if the filter loses a key.
-measure::Measurement MeasureBuild(const Candidate& filter,
-                                  const measure::KeyList& keys,
-                                  size_t absent_queries,
-                                  size_t partition_bytes = 0);
+measure::Measurement MeasureBuild(
+    const Candidate& filter, const measure::KeyList& keys,
+    size_t absent_queries, measure::Partitions partitions = {},
+    const rocksdb::BlockBasedTableOptions& table = {});
 
 // The same keys give the same filter, so this rate's only noise is sampling.
 inline Metric BuiltRate(double absent_queries) {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "db_bench_ext/scenarios/catalog.h"
+#include "db_bench_ext/scenarios/scenarios.h"
 #include "db_bench_ext/scenarios/workload.h"
 
 namespace aleph::bench {
@@ -47,6 +47,7 @@ Variant MemTableVariant(Plan& plan, const std::string& label,
                    {"value_size", "8"},
                    {"threads", "1"},
                    {"num_column_families", "1"},
+                   {"disable_auto_compactions", "true"},
                    {"disable_wal", "true"}});
   FlagMap flags = WithDefaults(plan, defaults);
   const int64_t entries = CountOf(flags, "num");
@@ -61,8 +62,6 @@ Variant MemTableVariant(Plan& plan, const std::string& label,
           TakeMemTables(plan.CommandLine(), each,
                         CountOf(flags, "write_buffer_size"))};
 }
-
-}  // namespace
 
 void PlanMemTable(Plan& plan) {
   Workload workload = MemTableWorkload("One memtable");
@@ -100,6 +99,19 @@ void PlanMemTableFamilies(Plan& plan) {
                         {{"num_column_families", count}, {"num", "500000"}}));
   }
   AddWorkload(plan, workload);
+}
+
+}  // namespace
+
+std::vector<Scenario> MemTableScenarios() {
+  return {
+      {"memtable", "1M small entries in one memtable; one writer, then four.",
+       PlanMemTable},
+      {"memtable-sizes", "The memtable with small, medium and large entries.",
+       PlanMemTableSizes},
+      {"memtable-families", "The memtable with 4 and 32 column families.",
+       PlanMemTableFamilies},
+  };
 }
 
 }  // namespace aleph::bench

@@ -19,9 +19,12 @@ namespace aleph::bench {
 // The most that a count such as --num may be.
 inline constexpr int64_t kLargestCount = int64_t{1} << 40;
 
-// Measures one candidate in one case, once.
-using TrialFunction = std::function<Figures(size_t case_index, size_t candidate,
-                                            int repeat, Section& section)>;
+// Candidates that are measured together, by their place in the section.
+using Team = std::vector<size_t>;
+
+// Measures a team in one case, once. Returns figures in the team's order.
+using TrialFunction = std::function<std::vector<Figures>(
+    size_t case_index, const Team& team, int repeat, Section& section)>;
 
 class Plan {
  public:
@@ -30,6 +33,9 @@ class Plan {
 
   Flags& CommandLine() { return flags_; }
   int Repeats() const { return repeats_; }
+  // As many as a paired timing may take.
+  int MostRepeats() const { return most_paired_repeats_; }
+  int64_t Seed();
 
   // Starts db_bench on first use. It lives as long as the plan.
   const DbBench& Driver();
@@ -43,10 +49,11 @@ class Plan {
   void Add(Section section, size_t steps,
            std::function<void(Section&, Progress&)> run);
 
-  // Finishes one case before the next. Within a case, every candidate runs
-  // once before any runs again, each round starting with a different one, so
-  // that a drift in the machine's speed falls on all alike.
-  void AddInterleaved(Section section, TrialFunction trial);
+  // Finishes one case before the next. In a paired case, the candidates are one
+  // team. In any other, each runs alone, and once before any runs again. Each
+  // repeat starts with a different one. Without --repeats, a paired case goes
+  // on until its timing ratios are settled, within limits.
+  void AddRepeated(Section section, TrialFunction trial);
 
   // Names the scenario of the sections added from now on.
   void BeginScenario(const std::string& name) { scenario_ = name; }
@@ -61,8 +68,12 @@ class Plan {
     std::function<void(Section&, Progress&)> run;
   };
 
+  void Repeat(Section& section, size_t case_index, const TrialFunction& trial,
+              Progress& progress) const;
+
   Flags& flags_;
   int repeats_;
+  int most_paired_repeats_;
   std::optional<DbBench> db_bench_;
   std::string scenario_;
   std::vector<Experiment> experiments_;

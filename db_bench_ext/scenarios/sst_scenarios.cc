@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "db_bench_ext/scenarios/catalog.h"
+#include "db_bench_ext/scenarios/scenarios.h"
 #include "db_bench_ext/scenarios/workload.h"
 
 namespace aleph::bench {
@@ -53,16 +53,17 @@ std::vector<Stage> LoadThen(const std::string& fill,
 
 // Reads that follow a fill must meet SST files, not the last memtable.
 std::string FlushedAfterFills(const std::string& benchmarks) {
-  const Strings given = Split(benchmarks, ',');
+  const Strings given = Split(benchmarks, ",");
   if (given.empty()) Fail("--benchmarks lists nothing.");
   Strings list;
   for (size_t i = 0; i < given.size(); ++i) {
     list.push_back(given[i]);
     const bool flushes_next = i + 1 < given.size() && given[i + 1] == "flush";
-    if (StartsWith(given[i], "fill") && !flushes_next)
+    if (absl::StartsWith(given[i], "fill") && !flushes_next) {
       list.emplace_back("flush");
+    }
   }
-  return Join(list, ",");
+  return absl::StrJoin(list, ",");
 }
 
 void AddLookups(Plan& plan, const std::string& title,
@@ -76,8 +77,6 @@ void AddLookups(Plan& plan, const std::string& title,
                {SstVariant(plan, "", SstFlags(plan, defaults),
                            LoadThen("filluniquerandom", benchmark))}});
 }
-
-}  // namespace
 
 void PlanCompare(Plan& plan) {
   FlagMap flags = SstFlags(
@@ -105,12 +104,6 @@ void PlanFill(Plan& plan) {
        {SstVariant(plan, "",
                    SstFlags(plan, {{"disable_auto_compactions", "false"}}),
                    {{{{"benchmarks", "fillrandom,flush"}}}})}});
-}
-
-void PlanRead(Plan& plan) { AddLookups(plan, "Present keys", "readrandom"); }
-
-void PlanReadMissing(Plan& plan) {
-  AddLookups(plan, "Absent keys", "readmissing");
 }
 
 void PlanMultiGet(Plan& plan) {
@@ -166,6 +159,26 @@ void PlanCache(Plan& plan) {
                    LoadThen("fillseq", "readmissing")));
   }
   AddWorkload(plan, workload);
+}
+
+}  // namespace
+
+std::vector<Scenario> SstScenarios() {
+  return {
+      {"compare", "Fill, compact and read one database, or run --benchmarks.",
+       PlanCompare},
+      {"fill", "Random writes, with flushes and compactions behind them.",
+       PlanFill},
+      {"read", "Get of present keys, through overlapping files.",
+       [](Plan& plan) { AddLookups(plan, "Present keys", "readrandom"); }},
+      {"read-missing", "Get of absent keys, likewise.",
+       [](Plan& plan) { AddLookups(plan, "Absent keys", "readmissing"); }},
+      {"multi-get", "MultiGet in batches of 32, likewise.", PlanMultiGet},
+      {"prefix-seek", "Seek to present and absent prefixes, likewise.",
+       PlanPrefixSeek},
+      {"cache", "Block reads when the filters barely fit the block cache.",
+       PlanCache},
+  };
 }
 
 void PlanLargeCompaction(Plan& plan) {

@@ -1,12 +1,11 @@
 #include "db_bench_ext/scenarios/workload.h"
 
-#include <algorithm>
-#include <ctime>
 #include <map>
 #include <memory>
 
 #include "db_bench_ext/driver/flag_rules.h"
 #include "db_bench_ext/driver/route.h"
+#include "db_bench_ext/scenarios/clock.h"
 
 namespace aleph::bench {
 namespace {
@@ -16,21 +15,14 @@ constexpr int64_t kEntryOverhead = 32;
 // db_bench seeds its threads with the numbers after --seed.
 constexpr int64_t kSeedStep = 1000;
 
-int64_t TakeSeed(Flags& flags) {
-  static const int64_t kNow = std::time(nullptr);
-  const int64_t seed = flags.TakeInteger("seed", 1, 0, INT64_MAX / 2);
-  return seed == 0 ? kNow : seed;
-}
-
 // The flags that every variant has, with one value.
 Strings SharedFlags(const Workload& workload) {
   Strings shared;
   for (const auto& flag : workload.variants[0].flags) {
     const auto has_it = [&](const Variant& variant) {
-      return std::count(variant.flags.begin(), variant.flags.end(), flag) != 0;
+      return absl::c_linear_search(variant.flags, flag);
     };
-    if (std::all_of(workload.variants.begin(), workload.variants.end(),
-                    has_it)) {
+    if (absl::c_all_of(workload.variants, has_it)) {
       shared.push_back(fmt::format("--{}={}", flag.first, flag.second));
     }
   }
@@ -41,18 +33,28 @@ Strings SharedFlags(const Workload& workload) {
 class WorkloadRunner {
  public:
   WorkloadRunner(Plan& plan, Workload workload, Section& section)
-      : workload_(std::move(workload)), seed_(TakeSeed(plan.CommandLine())) {
+      : workload_(std::move(workload)), seed_(plan.Seed()) {
     for (const Variant& variant : workload_.variants) {
       routes_.emplace_back(plan.Driver(), variant.flags, section);
       idle_commands_.push_back(section.commands.back());
       section.commands.pop_back();
+      const std::string reason =
+          ReasonToRunAlone(plan, variant, routes_.back());
+      section.cases.push_back({variant.label});
+      section.cases.back().paired = reason.empty();
+      section.AddNote(
+          reason.empty() ? "Timed side by side on one core, by CPU time; a "
+                           "fill's includes its flush."
+                         : fmt::format("Because of {}, timed one after another "
+                                       "by the wall clock, which is noisier.",
+                                       reason));
     }
   }
 
-  Figures Run(size_t case_index, size_t candidate, int repeat,
-              Section& section) {
+  std::vector<Figures> Run(size_t case_index, const Team& team, int repeat,
+                           Section& section) {
     const Variant& variant = workload_.variants[case_index];
-    if (candidate == 0 && repeat == 0) {
+    if (team[0] == 0 && repeat == 0) {
       section.commands.emplace_back("# The idle run");
       section.commands.push_back(idle_commands_[case_index]);
     }
@@ -61,14 +63,27 @@ class WorkloadRunner {
     for (const Stage& stage : variant.stages) {
       stages.emplace_back(stage.flags)["seed"] = seed;
     }
-    const Candidate& chosen = variant.candidates[candidate];
-    const Trial trial = routes_[case_index].Run(chosen, stages, section);
-
-    Figures figures;
-    for (size_t i = 0; i < stages.size(); ++i) {
-      AddTimings(variant.stages[i], trial.outputs[i], figures);
+    std::vector<Candidate> chosen;
+    for (const size_t i : team) chosen.push_back(variant.candidates[i]);
+    const bool paired = section.cases[case_index].paired;
+    const std::vector<Trial> trials =
+        routes_[case_index].Run(chosen, paired, stages, section);
+    std::vector<Figures> figures;
+    for (size_t i = 0; i < trials.size(); ++i) {
+      CompareFound(variant, chosen[i], seed, trials[i].outputs.back(), section);
+      figures.push_back(FiguresOf(variant, chosen[i], trials[i],
+                                  paired ? kCpuClock : kWallClock));
     }
-    CompareFound(variant, chosen, seed, trial.outputs.back(), section);
+    return figures;
+  }
+
+ private:
+  Figures FiguresOf(const Variant& variant, const Candidate& chosen,
+                    const Trial& trial, const char* clock) const {
+    Figures figures;
+    for (size_t i = 0; i < variant.stages.size(); ++i) {
+      AddTimings(variant.stages[i], trial.outputs[i], clock, figures);
+    }
     if (chosen.IsFilter()) {
       AddFilterFigures(trial, figures);
     } else {
@@ -81,22 +96,23 @@ class WorkloadRunner {
     return figures;
   }
 
- private:
   static void AddTimings(const Stage& stage, const Output& output,
-                         Figures& figures) {
+                         const char* clock, Figures& figures) {
     std::map<std::string, int> uses;
     for (size_t i = 0; i < output.timings.size(); ++i) {
       const Timing& timing = output.timings[i];
       std::string name =
           i < stage.names.size() ? stage.names[i] : timing.benchmark;
       if (name.empty()) continue;
-      if (const int use = ++uses[name]; use > 1)
+      if (const int use = ++uses[name]; use > 1) {
         name += fmt::format(" #{}", use);
+      }
       if (timing.benchmark == "compact" || timing.operations <= 1) {
-        figures.push_back(
-            {{name, "seconds"}, timing.micros_per_operation / 1e6});
+        figures.push_back({TimeMetric(name, "seconds", clock),
+                           timing.micros_per_operation / 1e6});
       } else {
-        figures.push_back({{name, "ops/s"}, timing.operations_per_second});
+        figures.push_back(
+            {TimeMetric(name, "ops/s", clock), timing.operations_per_second});
       }
     }
   }
@@ -128,7 +144,7 @@ class WorkloadRunner {
     if (!IsOff(FlagMap(variant.flags)["duration"])) return;
     std::string found;
     for (const Timing& timing : output.timings) {
-      if (Mentions(timing.benchmark, "while")) break;
+      if (absl::StrContains(timing.benchmark, "while")) break;
       if (!timing.found.empty()) {
         found += fmt::format(" {} in {};", timing.found, timing.benchmark);
       }
@@ -197,11 +213,8 @@ void AddWorkload(Plan& plan, const Workload& workload) {
   }
   section.notes = {workload.description};
   section.flags = SharedFlags(workload);
-  for (const Variant& variant : workload.variants) {
-    section.cases.push_back({variant.label});
-  }
   const auto runner = std::make_shared<WorkloadRunner>(plan, workload, section);
-  plan.AddInterleaved(std::move(section), [runner](auto&&... arguments) {
+  plan.AddRepeated(std::move(section), [runner](auto&&... arguments) {
     return runner->Run(arguments...);
   });
 }

@@ -1,12 +1,19 @@
 #include "plugin/compat/builtin_filters.h"
 
+#include <rocksdb/convenience.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <stdexcept>
+
+#include "plugin/compat/builtin_block.h"
 
 namespace aleph::internal {
 namespace {
+
+constexpr double kLineBits = 512;
 
 int BloomProbes(double bits_per_key) {
   // The most thousandths of a bit per key that get 1, 2, 3... probes.
@@ -26,7 +33,6 @@ int BloomProbes(double bits_per_key) {
 double BloomRate(double bits_per_key) {
   // Each key's probes fall in one cache line. The model averages two lines,
   // one standard deviation fuller and emptier than the mean.
-  constexpr double kLineBits = 512;
   const int probes = BloomProbes(bits_per_key);
   const auto line_rate = [probes](double keys) {
     return std::pow(-std::expm1(-probes * keys / kLineBits), probes);
@@ -36,24 +42,39 @@ double BloomRate(double bits_per_key) {
   return (line_rate(mean + deviation) + line_rate(mean - deviation)) / 2;
 }
 
+double RoundedBloomRate(double bits_per_key, uint64_t keys) {
+  const double bits = bits_per_key * static_cast<double>(keys);
+  const double rounded = std::ceil(bits / kLineBits) * kLineBits;
+  return BloomRate(std::min(bits_per_key * rounded / bits, 100.0));
+}
+
+std::shared_ptr<const rocks::FilterPolicy> BuiltinPolicyNamed(
+    const std::string& text) {
+  const std::string name = text.substr(0, text.find(':'));
+  if (name == text || (name != "bloomfilter" && name != "ribbonfilter") ||
+      text.find_first_of("=;{}") != std::string::npos) {
+    return nullptr;
+  }
+  std::shared_ptr<const rocks::FilterPolicy> policy;
+  try {
+    rocks::FilterPolicy::CreateFromString(rocks::ConfigOptions(), text, &policy)
+        .PermitUncheckedError();
+  } catch (const std::logic_error&) {
+    // RocksDB throws on a number that it cannot hold.
+  }
+  return policy;
+}
+
 bool CouldBeBuiltinBlock(std::string_view block) {
-  // All are whole 16-byte units, then five bytes that start with a marker.
+  // All are whole 16-byte units, then the metadata.
   constexpr size_t kUnitBytes = 16;
-  constexpr size_t kMetadataBytes = 5;
-  constexpr size_t kRibbonMarker = 0xfe;
   if (block.size() < kUnitBytes ||
-      block.size() % kUnitBytes != kMetadataBytes) {
+      block.size() % kUnitBytes != BuiltinBlock::kMetadataBytes) {
     return false;
   }
-  const auto metadata = [block](size_t index) -> size_t {
-    return static_cast<unsigned char>(
-        block[block.size() - kMetadataBytes + index]);
-  };
-  if (metadata(0) != kRibbonMarker) return true;
-  // Ribbon counts groups of 128 rows. The least accurate filter still spends
-  // more than a quarter of a unit on each.
-  const size_t groups = metadata(2) | metadata(3) << 8 | metadata(4) << 16;
-  return groups <= 4 * (block.size() / kUnitBytes);
+  // The least accurate Ribbon filter spends over a quarter of a bit on a row.
+  return ParseBuiltinBlock(block).ribbon_rows <=
+         4 * 8 * kUnitBytes * (block.size() / kUnitBytes);
 }
 
 }  // namespace aleph::internal

@@ -1,9 +1,10 @@
-// The C++ objects behind the opaque handles of rocksdb/c.h. Each is the first
-// member of its handle.
+// The C++ objects behind the opaque handles of rocksdb/c.h. Each, or a pointer
+// to it, is the first member of its handle.
 
 #pragma once
 
 #include <rocksdb/c.h>
+#include <rocksdb/db.h>
 #include <rocksdb/options.h>
 #include <rocksdb/table.h>
 
@@ -18,6 +19,15 @@ inline rocks::Options& Unwrap(rocksdb_options_t* handle) {
 inline rocks::BlockBasedTableOptions& Unwrap(
     rocksdb_block_based_table_options_t* handle) {
   return *reinterpret_cast<rocks::BlockBasedTableOptions*>(handle);
+}
+
+inline rocks::DB& Unwrap(rocksdb_t* handle) {
+  return **reinterpret_cast<rocks::DB**>(handle);
+}
+
+inline rocks::ColumnFamilyHandle& Unwrap(
+    rocksdb_column_family_handle_t* handle) {
+  return **reinterpret_cast<rocks::ColumnFamilyHandle**>(handle);
 }
 
 }  // namespace aleph::internal

@@ -60,3 +60,21 @@ class FilterBitsReader {
 }  // namespace ROCKSDB_NAMESPACE
 
 #endif  // ALEPH_IN_TREE
+
+namespace aleph::internal {
+
+// A builder with the virtual functions of every supported release, so that a
+// subclass overrides the same ones whichever it is built for.
+class AnyReleaseBuilder : public rocks::FilterBitsBuilder {
+ public:
+#if !ALEPH_HAS_ADD_KEY_AND_ALT
+  virtual void AddKeyAndAlt(const rocks::Slice& key,
+                            const rocks::Slice& alt) = 0;
+#endif
+#if !ALEPH_HAS_CALCULATE_SPACE
+  virtual size_t CalculateSpace(size_t entries) = 0;
+  virtual double EstimatedFpRate(size_t entries, size_t bytes) = 0;
+#endif
+};
+
+}  // namespace aleph::internal

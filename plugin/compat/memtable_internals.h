@@ -13,15 +13,11 @@
 
 #include "plugin/compat/version.h"
 
-#define ALEPH_HAS_GET_AND_VALIDATE ALEPH_ROCKSDB_AT_LEAST(9, 6)
-#define ALEPH_HAS_KEY_VALIDATION ALEPH_ROCKSDB_AT_LEAST(10, 7)
-#define ALEPH_HAS_BATCH_POST_PROCESS ALEPH_ROCKSDB_AT_LEAST(10, 4)
-#define ALEPH_HAS_MEMTABLE_MULTI_GET ALEPH_ROCKSDB_AT_LEAST(11, 1)
-
 #ifdef ALEPH_IN_TREE
 #include "db/lookup_key.h"
 #include "db/memtable.h"
 #include "memory/allocator.h"
+#include "memory/arena.h"
 #else
 
 namespace ROCKSDB_NAMESPACE {
@@ -45,6 +41,9 @@ namespace aleph::internal {
 // An internal key is the user key, any timestamp, then the sequence number and
 // type in this many bytes.
 inline constexpr size_t kSequenceAndTypeBytes = 8;
+
+// How often one DB::SetOptions() calls a memtable factory's PrepareOptions().
+inline constexpr unsigned kPreparesPerSetOptions = 2;
 
 // The pointer that is the `index`th word of `object`.
 template <typename T>
@@ -75,6 +74,15 @@ inline std::string_view InternalKeyOf(const char* entry) {
     length |= size_t{byte & 0x7fU} << shift;
     if (byte < 0x80) return {entry, length};
   }
+}
+
+// An Arena is an Allocator, and has no other base.
+inline rocks::Allocator* AllocatorOf(rocks::Arena* arena) {
+#ifdef ALEPH_IN_TREE
+  return arena;
+#else
+  return reinterpret_cast<rocks::Allocator*>(arena);
+#endif
 }
 
 // `comparator` must be the one given to CreateMemTableRep(). This is the only

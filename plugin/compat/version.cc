@@ -5,9 +5,7 @@
 namespace aleph::internal {
 
 rocks::Status CheckRocksDbVersion() {
-  const std::string built = std::to_string(ROCKSDB_MAJOR) + "." +
-                            std::to_string(ROCKSDB_MINOR) + "." +
-                            std::to_string(ROCKSDB_PATCH);
+  const std::string built = kBuiltRelease;
   const std::string running = rocks::GetRocksVersionAsString();
   if (running == built) return rocks::Status::OK();
   return rocks::Status::InvalidArgument(

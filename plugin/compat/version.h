@@ -9,6 +9,9 @@
 #define ALEPH_ROCKSDB_AT_LEAST(major, minor) \
   (ROCKSDB_MAJOR * 1000 + ROCKSDB_MINOR >= (major)*1000 + (minor))
 
+#define ALEPH_QUOTED(text) #text
+#define ALEPH_TEXT_OF(macro) ALEPH_QUOTED(macro)
+
 // A wrong guess at an uninstalled class would link, and then call the wrong
 // virtual function. cmake/AlephRocksDB.cmake states the same range.
 #if !defined(ALEPH_IN_TREE) && \
@@ -19,6 +22,11 @@
 namespace aleph::internal {
 
 namespace rocks = ROCKSDB_NAMESPACE;
+
+// The release that aleph is compiled for, such as "7.8.3".
+inline constexpr char kBuiltRelease[] =
+    ALEPH_TEXT_OF(ROCKSDB_MAJOR) "." ALEPH_TEXT_OF(
+        ROCKSDB_MINOR) "." ALEPH_TEXT_OF(ROCKSDB_PATCH);
 
 // OK if the RocksDB in this process is the one that aleph was compiled for.
 rocks::Status CheckRocksDbVersion();

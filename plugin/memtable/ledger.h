@@ -5,7 +5,7 @@
 #include <mutex>
 #include <unordered_set>
 
-#include "aleph/rocksdb.h"
+#include "aleph/memtable.h"
 #include "plugin/memtable/key_filter.h"
 
 namespace aleph::internal {
@@ -35,12 +35,14 @@ class Ledger {
   }
 
  private:
-  static void Accumulate(const MemTableStats& part, MemTableStats* total) {
-    total->lookups += part.lookups;
-    total->lookups_skipped += part.lookups_skipped;
-    total->entries += part.entries;
-    total->expansions += part.expansions;
-    total->bytes += part.bytes;
+  static void Accumulate(const MemTableStats& one, MemTableStats* total) {
+    total->lookups += one.lookups;
+    total->lookups_skipped += one.lookups_skipped;
+    total->seeks += one.seeks;
+    total->seeks_skipped += one.seeks_skipped;
+    total->entries += one.entries;
+    total->expansions += one.expansions;
+    total->bytes += one.bytes;
   }
 
   mutable std::mutex mutex_;

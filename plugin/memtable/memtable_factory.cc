@@ -4,22 +4,13 @@
 #include <exception>
 #include <string_view>
 
+#include "plugin/compat/comparators.h"
 #include "plugin/compat/memtable_internals.h"
 #include "plugin/log.h"
 #include "plugin/memtable/filtered_rep.h"
 
 namespace aleph::internal {
 namespace {
-
-// Whether keys that compare equal have the same bytes, timestamps aside.
-bool EqualKeysHashAlike(const rocks::Comparator& comparator) {
-  if (!comparator.CanKeysWithDifferentByteContentsBeEqual()) return true;
-  // RocksDB's timestamp comparators leave that answer at its default. A name
-  // promises an order; GetRootComparator() promises nothing about a wrapper.
-  const std::string_view name = comparator.Name();
-  return name == "leveldb.BytewiseComparator.u64ts" ||
-         name == "rocksdb.ReverseBytewiseComparator.u64ts";
-}
 
 // RocksDB swaps these for the skip list when there is no prefix extractor, but
 // cannot see them behind a wrapper.
@@ -30,8 +21,8 @@ bool NeedsPrefixes(const rocks::MemTableRepFactory& factory) {
 
 }  // namespace
 
-AlephMemTableFactory::AlephMemTableFactory(MemTableSettings settings)
-    : Configured(std::move(settings)) {}
+AlephMemTableFactory::AlephMemTableFactory(const MemTableSettings& settings)
+    : Configured(settings) {}
 
 rocks::MemTableRep* AlephMemTableFactory::CreateMemTableRep(
     const rocks::MemTableRep::KeyComparator& comparator,
@@ -63,14 +54,22 @@ rocks::MemTableRep* AlephMemTableFactory::CreateMemTableRep(
   // CreateColumnFamily() and read-only opens do not validate their options.
   if (!state->status().ok()) return bypass(state->status().getState());
   const rocks::Comparator& user_comparator = UserComparatorOf(comparator);
-  if (!EqualKeysHashAlike(user_comparator)) {
+  if (!EqualKeysAreIdentical(user_comparator)) {
     return bypass("keys with different bytes may be equal under ",
                   user_comparator.Name());
   }
+  if (!settings.whole_keys && prefixes == nullptr) {
+    return bypass("whole_keys is off, and there is no prefix extractor");
+  }
   try {
-    return new FilteredRep(
-        rep, {settings.rate, user_comparator.timestamp_size(), arena, logger,
-              column_family_id, ledger_});
+    const KeyFilter::Setup setup{settings.TargetRate(),
+                                 settings.whole_keys,
+                                 settings.prefixes ? prefixes : nullptr,
+                                 option_changes_,
+                                 {logger, column_family_id},
+                                 user_comparator.timestamp_size(),
+                                 arena};
+    return new FilteredRep(rep, setup, logger, ledger_);
   } catch (const std::exception&) {
     return bypass("out of memory");
   }
@@ -86,6 +85,8 @@ bool AlephMemTableFactory::CanHandleDuplicatedKey() const {
 
 rocks::Status AlephMemTableFactory::PrepareOptions(
     const rocks::ConfigOptions& config) {
+  // Only DB::SetOptions() sets this.
+  if (config.mutable_options_only) option_changes_->Note();
   // RocksDB comes here even for an OPTIONS file that it only verifies, and that
   // file may name a wrapped factory which is in no registry.
   if (!config.invoke_prepare_options) return rocks::Status::OK();

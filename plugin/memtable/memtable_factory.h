@@ -8,7 +8,8 @@
 #include <memory>
 #include <utility>
 
-#include "aleph/rocksdb.h"
+#include "aleph/memtable.h"
+#include "plugin/memtable/extractor.h"
 #include "plugin/memtable/ledger.h"
 #include "plugin/memtable/memtable_settings.h"
 #include "plugin/options/configured.h"
@@ -19,7 +20,7 @@ namespace aleph::internal {
 class AlephMemTableFactory final
     : public Configured<rocks::MemTableRepFactory, MemTableSettings> {
  public:
-  explicit AlephMemTableFactory(MemTableSettings settings = {});
+  explicit AlephMemTableFactory(const MemTableSettings& settings = {});
 
   // Where a filter would be unsafe or cannot be had, these return the wrapped
   // factory's rep as it is, and say why in the LOG.
@@ -44,6 +45,8 @@ class AlephMemTableFactory final
 
  private:
   const std::shared_ptr<Ledger> ledger_ = std::make_shared<Ledger>();
+  const std::shared_ptr<OptionChanges> option_changes_ =
+      std::make_shared<OptionChanges>();
 };
 
 }  // namespace aleph::internal

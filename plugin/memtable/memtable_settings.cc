@@ -2,7 +2,7 @@
 
 #include <exception>
 
-#include "core/growing/concurrent_filter.h"
+#include "core/concurrent/shape.h"
 
 namespace aleph::internal {
 namespace {
@@ -32,12 +32,39 @@ std::shared_ptr<rocks::MemTableRepFactory> LoadWrapped(
 
 }  // namespace
 
+MemTableSettings MemTableSettings::From(const MemTableOptions& options) {
+  MemTableSettings settings;
+  settings.rate = options.rate;
+  settings.whole_keys = options.whole_keys;
+  settings.prefixes = options.prefixes;
+  if (options.wrapped != nullptr) {
+    settings.wrapped = options.wrapped;
+    settings.wrapped_text = options.wrapped->ToString(rocks::ConfigOptions());
+  }
+  return settings;
+}
+
+void MemTableSettings::Check(OptionReader& reader) const {
+  reader.RequireNumber("rate", rate, Shape::kMinRate, Shape::kMaxRate);
+  if (!whole_keys && !prefixes) {
+    reader.Refuse("prefixes", "leaves nothing to filter, as whole_keys is off");
+  }
+}
+
+OptionText MemTableSettings::Text() const {
+  OptionText text;
+  if (rate) text["rate"] = FormatNumber(*rate);
+  if (!wrapped_text.empty()) text["wrapped"] = wrapped_text;
+  if (!whole_keys) text["whole_keys"] = "false";
+  if (!prefixes) text["prefixes"] = "false";
+  return text;
+}
+
 void MemTableSettings::Read(OptionReader& reader,
                             const rocks::ConfigOptions& config) {
-  rate = reader
-             .Number("rate", ConcurrentFilter::kMinRate,
-                     ConcurrentFilter::kMaxRate)
-             .value_or(MemTableOptions().rate);
+  rate = reader.Number("rate");
+  whole_keys = reader.Boolean("whole_keys").value_or(true);
+  prefixes = reader.Boolean("prefixes").value_or(true);
 
   const std::string text = reader.String("wrapped").value_or("");
   if (text == wrapped_text) return;

@@ -4,7 +4,11 @@
 // mean no filter. An object with bad options is therefore created all the same,
 // keeps the error, and reports it from PrepareOptions() and ValidateOptions().
 //
-// Options are kept as text, and written to OPTIONS files as they were given.
+//   option string ── Read() ─┐
+//                            ├─► settings ── Check()
+//   a C++ struct ────────────┘
+//
+// An OPTIONS file gets the text as it was given, or for a struct, its Text().
 // RocksDB reads each such file back and demands the same object; its own
 // formatting would round a small rate to zero.
 
@@ -26,14 +30,16 @@ namespace aleph::internal {
 
 struct OptionName {
   const char* name;
-  // An option that setting this one unsets, or null.
-  const char* replaces = nullptr;
+  // Setting one exclusive option unsets the others.
+  bool exclusive = false;
 };
 
 // Base is a rocksdb::Customizable. Settings is the options' parsed form, with:
 //   static constexpr char kId[];
 //   static constexpr OptionName kOptions[];
 //   void Read(OptionReader& reader, const rocks::ConfigOptions& config);
+//   void Check(OptionReader& reader) const;
+//   OptionText Text() const;
 //
 // Thread-safe, since DB::SetOptions() may reconfigure an object that is in use.
 template <typename Base, typename Settings>
@@ -87,9 +93,13 @@ class Configured : public Base {
   }
 
  protected:
-  explicit Configured(Settings settings = {})
-      : state_(
-            std::make_shared<State>(State{std::move(settings), {}, {}, {}})) {
+  explicit Configured(const Settings& settings) {
+    const auto state =
+        std::make_shared<State>(State{settings, settings.Text(), {}, {}});
+    OptionReader reader(Settings::kId, state->text);
+    settings.Check(reader);
+    state->value_error = reader.status();
+    state_ = state;
     this->RegisterOptions(Settings::kId, this, &TypeMap());
   }
 
@@ -171,9 +181,10 @@ class Configured : public Base {
     const std::lock_guard lock(mutex_);
     const auto next = std::make_shared<State>(*state_);
     OptionText& text = next->text;
-    for (const OptionName& option : Settings::kOptions) {
-      if (option.replaces != nullptr && changes.count(option.name) != 0) {
-        text.erase(option.replaces);
+    for (const OptionName& set : Settings::kOptions) {
+      if (!set.exclusive || changes.count(set.name) == 0) continue;
+      for (const OptionName& other : Settings::kOptions) {
+        if (other.exclusive) text.erase(other.name);
       }
     }
     for (const auto& [name, value] : changes) {
@@ -189,6 +200,7 @@ class Configured : public Base {
 
     OptionReader reader(Settings::kId, text);
     next->settings.Read(reader, config);
+    next->settings.Check(reader);
     next->value_error = reader.status();
     // An object in a running database keeps the options that worked.
     if (next->status().ok() || !config.mutable_options_only) state_ = next;

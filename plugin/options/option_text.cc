@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <limits>
 
 namespace aleph::internal {
 namespace {
@@ -38,26 +39,42 @@ std::optional<std::string> OptionReader::String(std::string_view name) const {
   return found->second;
 }
 
-std::optional<double> OptionReader::Number(std::string_view name, double min,
-                                           double max) {
+std::optional<double> OptionReader::Number(std::string_view name) const {
   const auto text = String(name);
   if (!text) return std::nullopt;
-  const auto value = ParseWhole<double>(*text);
-  if (value && std::isfinite(*value) && *value >= min && *value <= max) {
-    return value;
-  }
-  Refuse(name, "is not a number from " + FormatNumber(min) +
-                   (std::isfinite(max) ? " to " + FormatNumber(max) : " up"));
+  return ParseWhole<double>(*text).value_or(std::nan(""));
+}
+
+std::optional<int> OptionReader::Integer(std::string_view name) const {
+  const auto text = String(name);
+  if (!text) return std::nullopt;
+  return ParseWhole<int>(*text).value_or(std::numeric_limits<int>::min());
+}
+
+std::optional<bool> OptionReader::Boolean(std::string_view name) {
+  const auto text = String(name);
+  if (!text) return std::nullopt;
+  const std::string word = ToLower(*text);
+  if (word == "true" || word == "1") return true;
+  if (word == "false" || word == "0") return false;
+  Refuse(name, "is neither true nor false");
   return std::nullopt;
 }
 
-std::optional<int> OptionReader::Integer(std::string_view name, int min) {
-  const auto text = String(name);
-  if (!text) return std::nullopt;
-  const auto value = ParseWhole<int>(*text);
-  if (value && *value >= min) return value;
+void OptionReader::RequireNumber(std::string_view name,
+                                 std::optional<double> value, double min,
+                                 double max) {
+  if (!value || (std::isfinite(*value) && *value >= min && *value <= max)) {
+    return;
+  }
+  Refuse(name, "is not a number from " + FormatNumber(min) +
+                   (std::isfinite(max) ? " to " + FormatNumber(max) : " up"));
+}
+
+void OptionReader::RequireInteger(std::string_view name,
+                                  std::optional<int> value, int min) {
+  if (!value || *value >= min) return;
   Refuse(name, "is not a whole number from " + std::to_string(min) + " up");
-  return std::nullopt;
 }
 
 void OptionReader::Refuse(std::string_view name, const std::string& problem) {

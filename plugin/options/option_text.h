@@ -22,8 +22,9 @@ std::string FormatNumber(double value);
 
 std::string ToLower(std::string_view text);
 
-// Reads typed values and keeps the first error. A getter returns nothing for an
-// option that is not set or not valid. `text` must outlive the reader.
+// Reads typed values, and keeps the first complaint about them. A getter
+// returns nothing for an option that is not set. `text` must outlive the
+// reader.
 class OptionReader {
  public:
   // `owner` begins each error message.
@@ -31,9 +32,17 @@ class OptionReader {
       : owner_(owner), text_(text) {}
 
   std::optional<std::string> String(std::string_view name) const;
-  // `max` may be infinite; the value may not.
-  std::optional<double> Number(std::string_view name, double min, double max);
-  std::optional<int> Integer(std::string_view name, int min);
+  // Text that is no such number gives a value that Require...() refuses.
+  std::optional<double> Number(std::string_view name) const;
+  std::optional<int> Integer(std::string_view name) const;
+  // Refuses text other than true, false, 1 and 0.
+  std::optional<bool> Boolean(std::string_view name);
+
+  // Each refuses a value that is set and out of range. `max` may be infinite;
+  // the value may not.
+  void RequireNumber(std::string_view name, std::optional<double> value,
+                     double min, double max);
+  void RequireInteger(std::string_view name, std::optional<int> value, int min);
 
   // Records that the value of `name`, which is set, has this `problem`.
   void Refuse(std::string_view name, const std::string& problem);

@@ -2,12 +2,14 @@
 
 #include <rocksdb/table.h>
 
+#include <array>
 #include <cinttypes>
+#include <cstdio>
 #include <exception>
 
 #include "core/hash.h"
+#include "core/sealed/layouts.h"
 #include "plugin/log.h"
-#include "plugin/policy/policy_settings.h"
 
 namespace aleph::internal {
 namespace {
@@ -33,10 +35,12 @@ rocks::Status Corrupted() noexcept {
 
 BitsBuilder::BitsBuilder(const BlockBuilder::Options& options,
                          const rocks::FilterBuildingContext& context,
-                         SizeClassFitter& fitter)
+                         SizeClassFitter& fitter,
+                         std::unique_ptr<FileRates> rates)
     : charge_(context.table_options, *options.memory),
       options_(WithTableOptions(options, context.table_options, &charge_)),
       blocks_(options_),
+      rates_(std::move(rates)),
       fitter_(context.table_options.optimize_filters_for_memory ? &fitter
                                                                 : nullptr),
       logger_(context.info_log),
@@ -45,11 +49,22 @@ BitsBuilder::BitsBuilder(const BlockBuilder::Options& options,
 
 BitsBuilder::~BitsBuilder() {
   if (total_blocks_ == 0) return;
+  double rate = options_.rate;
+  std::array<char, 80> choice{};
+  if (rates_ != nullptr && total_keys_ != 0) {
+    rate = rates_->MeanRate();
+    if (const char* why = rates_->WhyOneRate()) {
+      (void)std::snprintf(choice.data(), choice.size(), " (one rate: %s)", why);
+    } else {
+      (void)std::snprintf(choice.data(), choice.size(), " share=%.3g",
+                          rates_->Share());
+    }
+  }
   WriteLog(logger_, rocks::INFO_LEVEL,
            "[alephfilter] column_family=%s level=%d layout=%s rate=%.3g "
-           "keys=%" PRIu64 " blocks=%" PRIu64 " bytes=%" PRIu64,
-           column_family_.c_str(), level_, LayoutName(options_.layout),
-           options_.rate, total_keys_, total_blocks_, total_bytes_);
+           "keys=%" PRIu64 " blocks=%" PRIu64 " bytes=%" PRIu64 "%s",
+           column_family_.c_str(), level_, NameOf(layout_), rate, total_keys_,
+           total_blocks_, total_bytes_, choice.data());
 }
 
 // Flattened, or the compiler leaves the hash out of line.
@@ -57,10 +72,9 @@ BitsBuilder::~BitsBuilder() {
   const uint64_t hash = Hash(key.ToStringView());
   if (last_key_ == hash) return;
   last_key_ = hash;
-  blocks_.Add(hash);
+  Add(key, hash);
 }
 
-#if ALEPH_HAS_ADD_KEY_AND_ALT
 [[gnu::flatten]] void BitsBuilder::AddKeyAndAlt(const rocks::Slice& key,
                                                 const rocks::Slice& alt) {
   const uint64_t key_hash = Hash(key.ToStringView());
@@ -69,14 +83,31 @@ BitsBuilder::~BitsBuilder() {
   const auto is_new = [this](uint64_t hash) {
     return last_key_ != hash && last_alt_ != hash;
   };
-  if (is_new(key_hash)) blocks_.Add(key_hash);
-  if (alt_hash != key_hash && is_new(alt_hash)) blocks_.Add(alt_hash);
+  if (is_new(key_hash)) Add(key, key_hash);
+  if (alt_hash != key_hash && is_new(alt_hash)) Add(alt, alt_hash);
   last_key_ = key_hash;
   last_alt_ = alt_hash;
 }
-#endif
 
 size_t BitsBuilder::EstimateEntriesAdded() { return blocks_.Count(); }
+
+BuildPlan BitsBuilder::PlanBlock() {
+  if (blocks_.Count() == 0) return blocks_.Plan();
+  const BuildPlan plan =
+      rates_ != nullptr ? rates_->Plan(blocks_) : blocks_.Plan();
+  layout_ = plan.layout;
+  if (rates_ == nullptr && total_blocks_ == 0 &&
+      plan.block.rate < options_.rate) {
+    WriteLog(logger_, rocks::INFO_LEVEL,
+             "[alephfilter] the %s layout gives no rate above %.3g",
+             NameOf(layout_), plan.block.rate);
+  }
+  if (fitter_ == nullptr) return plan;
+  const bool budget = rates_ != nullptr && rates_->HoldsBudget();
+  return fitter_->Fit(
+      blocks_, plan,
+      budget ? SizeClassFitter::Keep::kBytes : SizeClassFitter::Keep::kRate);
+}
 
 rocks::Slice BitsBuilder::Finish(std::unique_ptr<const char[]>* buffer) {
   return Finish(buffer, nullptr);
@@ -86,16 +117,14 @@ rocks::Slice BitsBuilder::Finish(std::unique_ptr<const char[]>* buffer,
                                  rocks::Status* status) {
   last_key_.reset();
   last_alt_.reset();
-  total_keys_ += blocks_.Count();
-
-  const size_t fitted_bytes =
-      fitter_ != nullptr && blocks_.Count() != 0 ? fitter_->Fit(blocks_) : 0;
+  const uint64_t keys = blocks_.Count();
+  const BuildPlan plan = PlanBlock();
   // RocksDB holds every partition until the file ends, and so does the charge.
-  if (charge_.enabled()) {
-    charge_.Add(fitted_bytes != 0 ? fitted_bytes : blocks_.BlockBytes());
-  }
-  Block block = blocks_.Finish(fitted_bytes);
+  charge_.Add(plan.bytes);
+  Block block = blocks_.Finish(plan);
+  if (rates_ != nullptr && keys != 0) rates_->Finished(block, keys);
 
+  total_keys_ += keys;
   ++total_blocks_;
   total_bytes_ += block.bytes.size();
   if (block.outcome != Outcome::kOk) WarnOnce(block.outcome);
@@ -118,7 +147,6 @@ size_t BitsBuilder::ApproximateNumEntries(size_t bytes) {
   return blocks_.EstimateKeys(bytes);
 }
 
-#if ALEPH_HAS_CALCULATE_SPACE
 size_t BitsBuilder::CalculateSpace(size_t entries) {
   return blocks_.EstimateBytes(entries);
 }
@@ -126,7 +154,6 @@ size_t BitsBuilder::CalculateSpace(size_t entries) {
 double BitsBuilder::EstimatedFpRate(size_t entries, size_t bytes) {
   return blocks_.EstimateRate(entries, bytes);
 }
-#endif
 
 void BitsBuilder::WarnOnce(Outcome outcome) {
   if (warned_) return;

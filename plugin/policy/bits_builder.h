@@ -10,22 +10,25 @@
 #include <optional>
 #include <string>
 
-#include "core/sealed/block_builder.h"
+#include "core/builder/block_builder.h"
 #include "plugin/compat/filter_bits.h"
 #include "plugin/policy/cache_charge.h"
+#include "plugin/policy/file_rates.h"
 #include "plugin/policy/size_classes.h"
 
 namespace aleph::internal {
 
 // Calls must not overlap, but may come from different threads. Only the
 // constructor throws. Finish() forgets every key, ready for the next partition.
-class BitsBuilder final : public rocks::FilterBitsBuilder {
+class BitsBuilder final : public AnyReleaseBuilder {
  public:
   // The table options in `context` decide options.verify. `fitter` and the
-  // context's logger must outlive the builder.
+  // context's logger must outlive the builder. With `rates`, that chooses each
+  // block's rate and layout.
   BitsBuilder(const BlockBuilder::Options& options,
               const rocks::FilterBuildingContext& context,
-              SizeClassFitter& fitter);
+              SizeClassFitter& fitter,
+              std::unique_ptr<FileRates> rates = nullptr);
   // Sums up the file's filter in the LOG.
   ~BitsBuilder() override;
 
@@ -36,21 +39,23 @@ class BitsBuilder final : public rocks::FilterBitsBuilder {
                       rocks::Status* status) override;
   rocks::Status MaybePostVerify(const rocks::Slice& block) override;
   size_t ApproximateNumEntries(size_t bytes) override;
-#if ALEPH_HAS_ADD_KEY_AND_ALT
   void AddKeyAndAlt(const rocks::Slice& key, const rocks::Slice& alt) override;
-#endif
-#if ALEPH_HAS_CALCULATE_SPACE
   size_t CalculateSpace(size_t entries) override;
   double EstimatedFpRate(size_t entries, size_t bytes) override;
-#endif
 
  private:
+  void Add(const rocks::Slice& key, uint64_t hash) {
+    blocks_.Add(hash);
+    if (rates_ != nullptr) rates_->AddKey(key.ToStringView(), hash);
+  }
+  BuildPlan PlanBlock();
   void WarnOnce(Outcome outcome);
 
   // Declared before blocks_, whose memory it provides.
   CacheCharge charge_;
   const BlockBuilder::Options options_;
   BlockBuilder blocks_;
+  const std::unique_ptr<FileRates> rates_;
   // The hashes of the last key and the last prefix in this partition.
   std::optional<uint64_t> last_key_;
   std::optional<uint64_t> last_alt_;
@@ -61,6 +66,7 @@ class BitsBuilder final : public rocks::FilterBitsBuilder {
   rocks::Logger* const logger_;
   const std::string column_family_;
   const int level_;
+  Layout layout_ = Layout::kQuotient;
   uint64_t total_keys_ = 0;
   uint64_t total_blocks_ = 0;
   uint64_t total_bytes_ = 0;

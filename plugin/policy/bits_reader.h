@@ -2,9 +2,7 @@
 
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <new>
 #include <string_view>
 
 #include "core/sealed/block_reader.h"
@@ -23,26 +21,11 @@ class BitsReader final : public rocks::FilterBitsReader {
   }
 
   void MayMatch(int count, rocks::Slice** keys, bool* results) override {
-    Batch batch;
-    for (int done = 0; done < count; done += kBatchSize) {
-      const int size = std::min(count - done, kBatchSize);
-      for (int i = 0; i < size; ++i) {
-        new (&batch.keys[i]) std::string_view(keys[done + i]->ToStringView());
-      }
-      reader_.MayContain(batch.keys, static_cast<size_t>(size), results + done);
-    }
+    reader_.MayContainEach([keys](size_t i) { return keys[i]->ToStringView(); },
+                           static_cast<size_t>(count), results);
   }
 
  private:
-  // The most keys that MultiGet() passes at once.
-  static constexpr int kBatchSize = 32;
-
-  // A union, so that a call does not begin by zeroing every view.
-  union Batch {
-    Batch() {}
-    std::string_view keys[kBatchSize];
-  };
-
   const BlockReader reader_;
 };
 

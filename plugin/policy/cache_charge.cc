@@ -36,7 +36,7 @@ void CacheCharge::Free(void* memory, size_t bytes) noexcept {
 
 void CacheCharge::Add(size_t bytes) noexcept {
   bytes_ += bytes;
-  if (!enabled()) return;
+  if (cache_ == nullptr) return;
   try {
     while (placeholders_.size() * kPlaceholderBytes < bytes_) {
       // Makes room first, so that a handle is never dropped.

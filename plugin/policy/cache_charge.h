@@ -23,8 +23,6 @@ class CacheCharge final : public MemorySource {
   CacheCharge& operator=(const CacheCharge&) = delete;
   ~CacheCharge() override;
 
-  bool enabled() const { return cache_ != nullptr; }
-
   void* Allocate(size_t bytes) noexcept override;
   void Free(void* memory, size_t bytes) noexcept override;
 

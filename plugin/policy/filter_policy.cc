@@ -18,8 +18,8 @@ constexpr char kFallbackPolicy[] = "alephfilter:10";
 
 }  // namespace
 
-AlephFilterPolicy::AlephFilterPolicy()
-    : builtin_(rocks::NewBloomFilterPolicy(1)) {}
+AlephFilterPolicy::AlephFilterPolicy(const PolicySettings& settings)
+    : Configured(settings), builtin_(rocks::NewBloomFilterPolicy(1)) {}
 
 const char* AlephFilterPolicy::CompatibilityName() const {
   return kBuiltinCompatibilityName;
@@ -38,14 +38,26 @@ rocks::FilterBitsBuilder* AlephFilterPolicy::GetBuilderWithContext(
     }
     static const PolicySettings kDefaults;
     const PolicySettings& settings = valid ? state->settings : kDefaults;
-    if (settings.rate == 0) return nullptr;
-    if (settings.rate < BlockBuilder::kMinRate) {
+    if (settings.writer != nullptr) {
+      const std::lock_guard lock(writers_mutex_);
+      writers_.insert(settings.writer);
+      return settings.writer->GetBuilderWithContext(context);
+    }
+    const double rate = settings.TargetRate();
+    if (rate == 0) return nullptr;
+    if (rate < BlockBuilder::kMinRate) {
       WriteLog(context.info_log, rocks::WARN_LEVEL,
                "[alephfilter] bits_per_key is capped: the least rate is %g",
                BlockBuilder::kMinRate);
     }
+    if (const auto goal = settings.Goal()) {
+      auto rates =
+          std::make_unique<FileRates>(*goal, settings, context, families_);
+      const BlockBuilder::Options options = rates->TableOptions();
+      return new BitsBuilder(options, context, fitter_, std::move(rates));
+    }
     BlockBuilder::Options options{};
-    options.rate = std::max(settings.rate, BlockBuilder::kMinRate);
+    options.rate = std::max(rate, BlockBuilder::kMinRate);
     options.layout = settings.LayoutFor(context);
     return new BitsBuilder(options, context, fitter_);
   } catch (const std::exception&) {
@@ -62,10 +74,21 @@ rocks::FilterBitsReader* AlephFilterPolicy::GetFilterBitsReader(
     if (!HasAlephMagic(block) && CouldBeBuiltinBlock(block)) {
       return builtin_->GetFilterBitsReader(contents);
     }
+    families_.NoteBlock(block);
     return new BitsReader(block);
   } catch (const std::exception&) {
     return nullptr;
   }
+}
+
+rocks::Status AlephFilterPolicy::ValidateOptions(
+    const rocks::DBOptions& database,
+    const rocks::ColumnFamilyOptions& family) const {
+  const auto state = Current();
+  if (state->status().ok() && state->settings.Goal()) {
+    families_.NoteOpen(database, family);
+  }
+  return state->status();
 }
 
 bool AlephFilterPolicy::AreEquivalent(const rocks::ConfigOptions& config,

@@ -5,9 +5,12 @@
 #include <rocksdb/filter_policy.h>
 
 #include <memory>
+#include <mutex>
+#include <set>
 #include <string>
 
 #include "plugin/options/configured.h"
+#include "plugin/policy/families.h"
 #include "plugin/policy/policy_settings.h"
 #include "plugin/policy/size_classes.h"
 
@@ -22,7 +25,7 @@ namespace aleph::internal {
 class AlephFilterPolicy final
     : public Configured<rocks::FilterPolicy, PolicySettings> {
  public:
-  AlephFilterPolicy();
+  explicit AlephFilterPolicy(const PolicySettings& settings = {});
 
   const char* CompatibilityName() const override;
 
@@ -36,6 +39,11 @@ class AlephFilterPolicy final
   rocks::FilterBitsReader* GetFilterBitsReader(
       const rocks::Slice& contents) const override;
 
+  // RocksDB calls this for each family of a database that it opens.
+  rocks::Status ValidateOptions(
+      const rocks::DBOptions& database,
+      const rocks::ColumnFamilyOptions& family) const override;
+
   bool AreEquivalent(const rocks::ConfigOptions& config,
                      const rocks::Configurable* other,
                      std::string* mismatch) const override;
@@ -46,6 +54,10 @@ class AlephFilterPolicy final
 
   const std::unique_ptr<const rocks::FilterPolicy> builtin_;
   mutable SizeClassFitter fitter_;
+  mutable Families families_;
+  // Every write_as policy used so far, since its builders point into it.
+  mutable std::mutex writers_mutex_;
+  mutable std::set<std::shared_ptr<const rocks::FilterPolicy>> writers_;
 };
 
 }  // namespace aleph::internal

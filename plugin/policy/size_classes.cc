@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 namespace aleph::internal {
 namespace {
@@ -35,31 +36,44 @@ size_t SizeClassFitter::ClassBelow(size_t bytes, size_t above) const {
   return 0;
 }
 
-size_t SizeClassFitter::Fit(BlockBuilder& builder) {
-  const size_t natural = builder.BlockBytes();
-  const size_t loaded = natural + kBlockTrailerBytes;
+BuildPlan SizeClassFitter::Fit(const BlockBuilder& builder,
+                               const BuildPlan& natural, Keep keep) {
+  const size_t loaded = natural.bytes + kBlockTrailerBytes;
   const size_t above = size_class_(loaded);
   const size_t slack = above - loaded;
   if (slack < kLeastSlackBytes || slack > loaded / kMaxShiftDivisor) {
     return natural;
   }
 
-  const double target = builder.RateWithin(natural);
-  const auto saving = [&](size_t size_class) {
-    const double rate = builder.RateWithin(size_class - kBlockTrailerBytes);
-    return static_cast<int64_t>(std::floor(1e6 * (1 - rate / target)));
+  const auto plan_for = [&](size_t size_class) {
+    return builder.PlanWithin(size_class - kBlockTrailerBytes, natural);
   };
-  if (const size_t below = ClassBelow(loaded, above); below != 0) {
-    const int64_t change = saving(below);
+  const auto saving = [&](const BuildPlan& plan) {
+    if (keep == Keep::kBytes) {
+      return static_cast<int64_t>(natural.bytes - plan.bytes);
+    }
+    return static_cast<int64_t>(
+        std::floor(static_cast<double>(builder.Count()) *
+                   (1 - plan.block.rate / natural.block.rate)));
+  };
+  const size_t below = ClassBelow(loaded, above);
+  if (below == 0 && keep == Keep::kBytes) return natural;
+  // One direction spends what the other has saved.
+  const auto [spend, save] =
+      keep == Keep::kRate ? std::pair(below, above) : std::pair(above, below);
+  if (spend != 0) {
+    const BuildPlan plan = plan_for(spend);
+    const int64_t change = saving(plan);
     int64_t savings = savings_.load();
     while (savings + change >= 0) {
       if (savings_.compare_exchange_weak(savings, savings + change)) {
-        return below - kBlockTrailerBytes;
+        return plan;
       }
     }
   }
-  savings_ += saving(above);
-  return above - kBlockTrailerBytes;
+  const BuildPlan plan = plan_for(save);
+  savings_ += saving(plan);
+  return plan;
 }
 
 }  // namespace aleph::internal

@@ -10,10 +10,12 @@
 #include <utility>
 #include <vector>
 
+#include "core/builder/block_builder.h"
 #include "core/hash.h"
 #include "core/kernels/dispatch.h"
 #include "core/memory_source.h"
-#include "core/sealed/block_builder.h"
+#include "core/sealed/plan.h"
+#include "core/sealed/sealer.h"
 
 namespace aleph::internal {
 
@@ -54,8 +56,9 @@ uint64_t Misses(const std::vector<uint64_t>& hashes, const Matcher& matches) {
 template <typename Matcher>
 double MeasuredRate(uint64_t probes, const Matcher& matches) {
   uint64_t hits = 0;
-  for (uint64_t i = 0; i < probes; ++i)
+  for (uint64_t i = 0; i < probes; ++i) {
     hits += matches(NthHash(i, 9999)) ? 1 : 0;
+  }
   return static_cast<double>(hits) / static_cast<double>(probes);
 }
 
@@ -71,14 +74,27 @@ inline std::string BuildBlock(const std::vector<uint64_t>& hashes, double rate,
   return std::string(builder.Finish().bytes);
 }
 
+inline std::string SealPrefixes(const std::vector<uint64_t>& prefixes,
+                                double rate, Layout layout,
+                                PlanOptions options = {}) {
+  LengthCounts lengths{};
+  for (const uint64_t prefix : prefixes) ++lengths[Length(prefix)];
+  const BlockPlan plan = PlanBlock(lengths, 1, rate, layout, options);
+  std::string block(plan.Bytes(), '\0');
+  Sealer sealer(plan, 0, block.data(), &Heap());
+  sealer.AddPocket(kVoid, false, prefixes.data(), prefixes.size());
+  block.resize(sealer.Finish());
+  return block;
+}
+
 // Calls `body` once with each kernel that this CPU runs.
 template <typename Body>
 void ForEachKernel(const Body& body) {
   const KernelId before = ActiveKernel();
-  for (const char* name : {"portable", "avx2", "avx2-pdep"}) {
-    if (const auto kernel = KernelNamed(name, DetectCpu())) {
+  for (const KernelInfo& info : AllKernels::kInfo) {
+    if (const auto kernel = KernelNamed(info.name, DetectCpu())) {
       ForceKernel(*kernel);
-      SCOPED_TRACE(name);
+      SCOPED_TRACE(info.name);
       body();
     }
   }

@@ -1,7 +1,6 @@
 #include <rocksdb/version.h>
 
-#include "db_bench_ext/cli/flags.h"
-#include "db_bench_ext/scenarios/catalog.h"
+#include "db_bench_ext/catalog.h"
 #include "tests/db_bench_ext/program.h"
 
 namespace aleph::bench {
@@ -10,14 +9,15 @@ namespace {
 using CommandLineTest = ProgramTest;
 
 TEST(FlagsTest, TakesEveryFormThatDbBenchDoes) {
-  Flags flags(
-      Split("-num 5 --cache-size -1 --sync --json a.json --reads=1 "
-            "--reads=2 --verbose",
-            ' '));
+  Flags flags(OwnFlags(),
+              Split("-num 5 --cache-size -1 --sync --json a.json --reads=1 "
+                    "--reads=2 --benchmarks= --wal_dir=[a,b] --verbose",
+                    " "));
   EXPECT_EQ(flags.Take("json"), "a.json");
   EXPECT_TRUE(flags.TakeSwitch("verbose"));
-  const FlagMap expected = {
-      {"num", "5"}, {"cache_size", "-1"}, {"sync", "true"}, {"reads", "2"}};
+  const FlagMap expected = {{"num", "5"},       {"cache_size", "-1"},
+                            {"sync", "true"},   {"reads", "2"},
+                            {"benchmarks", ""}, {"wal_dir", "[a,b]"}};
   EXPECT_EQ(flags.TakeForeign(), expected);
 }
 

@@ -42,7 +42,7 @@ TEST_F(CompareTest, InterleavesFiltersThatDifferInTheirPolicyAlone) {
   Succeed(
       "--db_bench=./wrapper --filters=bloom,aleph --num=500 --repeats=2 "
       "--seed=7");
-  const Strings runs = Split(ReadFile(PathOf("runs")), '\n');
+  const Strings runs = Split(ReadFile(PathOf("runs")), "\n");
   ASSERT_EQ(runs.size(), 4U);
   const char* order[] = {"bloom", "aleph", "aleph", "bloom"};
   for (size_t i = 0; i < runs.size(); ++i) {
@@ -59,17 +59,35 @@ TEST_F(CompareTest, DbBenchFlagsTakeEffect) {
   const Json::Value section = Succeed(
       "--db_bench=./wrapper --filters=bloom,alephfilter:6 --num=20000 "
       "--reads=1 --bloom_bits=16 --benchmarks=fillseq,readmissing,readmissing "
-      "--block_size=8192 --db_write_buffer_size=99999999 --noparanoid_checks "
+      "--block_size=8192 --noparanoid_checks "
       "--use_existing_db=0 --persist_stats_to_disk "
       "--partition_index_and_filters --num_column_families=2");
   EXPECT_NEAR(Median(section, "bloom", "filter size"), 16, 0.5);
-  EXPECT_NEAR(Median(section, "alephfilter:6", "filter size"), 6.3, 0.7);
+  EXPECT_NEAR(Median(section, "alephfilter:6", "filter size"), 4.3, 0.3);
   EXPECT_GT(Median(section, "bloom", "readmissing #2"), 0);
   const OptionsFile options(ReadFile(PathOf("trial.ini")));
   EXPECT_EQ(options.Get("block_size"), "8192");
-  EXPECT_EQ(options.Get("db_write_buffer_size"), "99999999");
   EXPECT_EQ(options.Get("paranoid_checks"), "false");
   EXPECT_EQ(options.Get("partition_filters"), "true");
+}
+
+TEST_F(CompareTest, WriteBuffersStayChargedToTheBlockCache) {
+  const std::string run =
+      "--filters=none,bloom,aleph-compact --repeats=1 --num=20000 "
+      "--benchmarks=fillseq,flush,overwrite,block_cache_entry_stats,"
+      "readmissing";
+  EXPECT_THAT(Launch(run).err, Not(HasSubstr("WriteBuffer(")));
+  const Completed charged = Launch(run + " --db_write_buffer_size=99999999");
+  EXPECT_EQ(charged.status, 0) << charged.err;
+  const Strings pieces = absl::StrSplit(charged.err, "WriteBuffer(");
+  EXPECT_EQ(pieces.size(), 1 + 3U);
+
+  // The evidence that each run is checked for shows the memtables in use.
+  const Json::Value section = Succeed(
+      "--scenario=memtable --memtables=skiplist,bloom-tuned,aleph --repeats=1 "
+      "--num=5000 --reads=1000 --threads=1 --db_write_buffer_size=999999999");
+  EXPECT_THAT(section["commands"].toStyledString(),
+              HasSubstr("ALEPH_OPTIONS is"));
 }
 
 TEST_F(CompareTest, FlagsThatPrintAreHeard) {
@@ -100,6 +118,25 @@ TEST_F(CompareTest, TakesAUsersOptionsFileButNotItsFolders) {
   EXPECT_EQ(OptionsFile(ReadFile(PathOf("trial.ini"))).Get("block_size"),
             "1234");
   EXPECT_EQ(Snapshot("users"), before);
+}
+
+TEST_F(CompareTest, CacheSizeDecidesWhetherThereIsACache) {
+  MakeUsersDatabase({});
+  WriteFile(PathOf("mine.ini"),
+            OptionsFile::LatestIn(PathOf("users/db")).Text());
+  for (const std::string flags : {"", " --options_file=mine.ini"}) {
+    const std::string run =
+        "--filters=bloom --repeats=1 --num=500 --statistics" + flags;
+    const auto no_hits = HasSubstr(
+        "\nrocksdb.block.cache.hit COUNT : 0\nrocksdb.block.cache.add COUNT : "
+        "0\n");
+    const auto trial = [&](const char* size) {
+      const std::string output = Launch(run + size).err;
+      return output.substr(output.rfind("STATISTICS:"));
+    };
+    EXPECT_THAT(trial(" --cache_size=0"), no_hits) << flags;
+    EXPECT_THAT(trial(" --cache_size=999999"), Not(no_hits)) << flags;
+  }
 }
 
 TEST_F(CompareTest, InterruptedRunKeepsWhatItFinished) {

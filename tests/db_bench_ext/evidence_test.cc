@@ -61,6 +61,15 @@ TEST_F(EvidenceTest, FilterThatRejectsNothing) {
       HasSubstr("rejected none of"));
 }
 
+TEST_F(EvidenceTest, DamagedFilter) {
+  // At 100 bits a key, the filter is most of the file's last 20 KB.
+  EXPECT_THAT(RefusalAfter(R"(db_bench "$@"; for file in db/*.sst; do
+      echo flaw | dd of=$file bs=1 conv=notrunc seek=$(($(wc -c <$file) - 9999))
+      done; exit)",
+                           "--filters=bloom --bits_per_key=100"),
+              HasSubstr("has a damaged filter"));
+}
+
 TEST_F(EvidenceTest, OptionThatDidNotSurvive) {
   EXPECT_THAT(RefusalAfter("sed -i /^block_size=/d trial.ini",
                            "--filters=bloom --block_size=999"),

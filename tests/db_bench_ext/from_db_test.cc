@@ -1,70 +1,9 @@
-#include <rocksdb/convenience.h>
-#include <rocksdb/db.h>
+// --from_db's listing, and the filters that it builds over real keys.
 
-#include "aleph/rocksdb.h"
-#include "plugin/compat/version.h"
-#include "tests/db_bench_ext/program.h"
+#include "tests/db_bench_ext/from_db_fixture.h"
 
 namespace aleph::bench {
 namespace {
-
-#define ASSERT_OK(call) ASSERT_EQ((call).ToString(), "OK")
-
-constexpr int kFileKeys = 20'000;
-
-class FromDbTest : public ProgramTest {
- protected:
-  void TearDown() override {
-    db_.reset();
-    ProgramTest::TearDown();
-  }
-
-  // Opens the database again, with these options for its default family.
-  void Open(const std::string& text) {
-    db_.reset();
-    ASSERT_OK(RegisterPlugin());
-    rocksdb::Options options;
-    ASSERT_OK(rocksdb::GetOptionsFromString(
-        rocksdb::Options(),
-        "create_if_missing=true;disable_auto_compactions=true;" + text,
-        &options));
-#if ALEPH_ROCKSDB_AT_LEAST(9, 11)
-    ASSERT_OK(rocksdb::DB::Open(options, PathOf("db"), &db_));
-#else
-    rocksdb::DB* opened = nullptr;
-    ASSERT_OK(rocksdb::DB::Open(options, PathOf("db"), &opened));
-    db_.reset(opened);
-#endif
-  }
-
-  static std::string Table(const std::string& text) {
-    return "block_based_table_factory={optimize_filters_for_memory=false;" +
-           text + "};";
-  }
-
-  static std::string KeyOf(int i) { return fmt::format("{:08}", i); }
-
-  void WriteTable(int keys = kFileKeys,
-                  rocksdb::ColumnFamilyHandle* family = nullptr) {
-    if (family == nullptr) family = db_->DefaultColumnFamily();
-    rocksdb::WriteBatch batch;
-    for (int i = 0; i < keys; ++i)
-      ASSERT_OK(batch.Put(family, KeyOf(i), "value"));
-    ASSERT_OK(db_->Write({}, &batch));
-    ASSERT_OK(db_->Flush({}, family));
-  }
-
-  // Bloom built over what was read must equal the Bloom that RocksDB built.
-  void ExpectTheSameBloom(double tolerance = 0) {
-    const Json::Value section = Succeed("--from_db=db --filters=bloom");
-    const double today = Median(section, "today", "filter total");
-    EXPECT_GT(today, 1000);
-    EXPECT_NEAR(Median(section, "bloom", "filter total"), today,
-                today * tolerance);
-  }
-
-  std::unique_ptr<rocksdb::DB> db_;
-};
 
 TEST_F(FromDbTest, NamesTheFilterThatEachFileReallyHas) {
   const std::pair<std::string, std::string> files[] = {
@@ -162,6 +101,25 @@ TEST_F(FromDbTest, ReadsKeysWithoutTheirTimestamps) {
   ExpectTheSameBloom();
 }
 
+TEST_F(FromDbTest, BuildsOverASampleAndMarksTheEstimate) {
+  Open(Table("filter_policy=bloomfilter:10"));
+  for (int i = 0; i < 3; ++i) WriteTable();
+  const std::string flags = "--from_db=db --filters=bloom --sample=";
+  const std::string label = "default, level 0: 3 files, 60000 keys";
+  Json::Value section = Succeed(flags + "5000");
+  EXPECT_EQ(section["figures"][0]["case"], label + ", estimated from 5000");
+  EXPECT_NEAR(Median(section, "bloom", "filter total"), 75'000, 1000);
+  EXPECT_THAT(ReadFile(PathOf("out.json")), Not(HasSubstr("builder peak")));
+
+  EXPECT_EQ(Succeed(flags + "all")["figures"][0]["case"], label);
+  section = Succeed(flags + "0");
+  EXPECT_NEAR(Median(section, "today", "filter total"), 75'000, 200);
+  for (const Json::Value& figure : section["figures"]) {
+    EXPECT_EQ(figure["candidate"], "today");
+  }
+  EXPECT_THAT(Refusal(flags + "some"), HasSubstr("--sample=some"));
+}
+
 TEST_F(FromDbTest, SaysWhyItCannotRead) {
   EXPECT_THAT(Refusal("--from_db=db"), HasSubstr("not a RocksDB database"));
   EXPECT_FALSE(std::filesystem::exists(PathOf("db")));
@@ -170,7 +128,9 @@ TEST_F(FromDbTest, SaysWhyItCannotRead) {
   WriteTable();
   db_.reset();
   for (auto [path, bytes] : Snapshot("db")) {
-    if (Mentions(path, ".sst")) WriteFile(path, bytes.replace(9, 4, "flaw"));
+    if (absl::StrContains(path, ".sst")) {
+      WriteFile(path, bytes.replace(9, 4, "flaw"));
+    }
   }
   EXPECT_THAT(Refusal("--from_db=db"), HasSubstr(".sst: Corruption"));
 }

@@ -11,8 +11,9 @@ class KeyFileTest : public ProgramTest {
     WriteFile(PathOf("keys"), text);
     const KeyFile file = ReadKeyFile(PathOf("keys"), format);
     Strings keys;
-    for (size_t i = 0; i < file.keys.size(); ++i)
+    for (size_t i = 0; i < file.keys.size(); ++i) {
       keys.emplace_back(file.keys[i]);
+    }
     return keys;
   }
 };

@@ -20,7 +20,7 @@ std::string ProgramTest::PathOf(const std::string& name) const {
 
 Completed ProgramTest::Launch(const std::string& flags,
                               const Strings& environment) {
-  Command command{Split(flags, ' '), environment, folder_.Path()};
+  Command command{Split(flags, " "), environment, folder_.Path()};
   command.arguments.insert(command.arguments.begin(), DB_BENCH_EXT);
   command.environment.push_back("TMPDIR=" + PathOf("tmp: it's"));
   command.environment.push_back("TEST=" + folder_.Path().string());
@@ -65,16 +65,23 @@ std::map<std::string, std::string> ProgramTest::Snapshot(
   return files;
 }
 
-double Median(const Json::Value& section, const std::string& candidate,
-              const std::string& metric, const std::string& label) {
+Json::Value Figure(const Json::Value& section, const std::string& candidate,
+                   const std::string& metric, const std::string& label) {
   for (const Json::Value& figure : section["figures"]) {
     if (figure["candidate"] == candidate && figure["metric"] == metric &&
-        StartsWith(figure["case"].asString(), label)) {
-      return figure["median"].asDouble();
+        absl::StartsWith(figure["case"].asString(), label)) {
+      return figure;
     }
   }
   ADD_FAILURE() << "no " << metric << " for " << candidate << " " << label;
-  return NAN;
+  return {};
+}
+
+double Median(const Json::Value& section, const std::string& candidate,
+              const std::string& metric, const std::string& label) {
+  return Figure(section, candidate, metric, label)
+      .get("median", NAN)
+      .asDouble();
 }
 
 }  // namespace aleph::bench

@@ -8,9 +8,11 @@
 #include <map>
 #include <string>
 
-#include "db_bench_ext/cli/text.h"
+#include "benchmarks/support/process.h"
+#include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/base/files.h"
+#include "db_bench_ext/base/lists.h"
 #include "db_bench_ext/driver/scratch.h"
-#include "db_bench_ext/process/process.h"
 
 namespace aleph::bench {
 
@@ -46,7 +48,9 @@ class ProgramTest : public ::testing::Test {
   ScratchFolder folder_;
 };
 
-// A figure's median, from the first case whose label starts with `label`.
+// A figure, or its median, from the first case whose label starts with `label`.
+Json::Value Figure(const Json::Value& section, const std::string& candidate,
+                   const std::string& metric, const std::string& label = "");
 double Median(const Json::Value& section, const std::string& candidate,
               const std::string& metric, const std::string& label = "");
 

@@ -64,6 +64,8 @@ TEST_F(ScenariosTest, SmallerFiltersAreReadLessOftenFromATightCache) {
 
 TEST_F(ScenariosTest, MemTablesRunWithOneWriterAndWithFour) {
   const Json::Value section = Succeed("--scenario=memtable --num=10000");
+  EXPECT_EQ(Figure(section, "aleph", "fill", "1 ")["clock"], "cpu");
+  EXPECT_EQ(Figure(section, "aleph", "fill", "4 ")["clock"], "wall");
   for (const char* threads : {"1 ", "4 "}) {
     for (const char* metric : {"fill", "present reads", "absent reads"}) {
       EXPECT_GT(Median(section, "aleph", metric, threads), 0);

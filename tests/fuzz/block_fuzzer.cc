@@ -1,6 +1,6 @@
-// Fuzzes the reader of the layout FUZZED_KIND. An input is a Trailer, as it
-// lies in memory, and then a body. They are joined under a correct checksum, so
-// that mutations reach the layout's code.
+// Fuzzes the reader of the layout FUZZED_KIND, in both versions. An input is a
+// Trailer, as it lies in memory, and then a body. They are joined under a
+// correct checksum, so that mutations reach the layout's code.
 
 #include <algorithm>
 #include <cstring>
@@ -10,6 +10,7 @@
 #include "core/hash.h"
 #include "core/kernels/dispatch.h"
 #include "core/sealed/block_reader.h"
+#include "core/sealed/block_summary.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace aleph::internal {
@@ -39,15 +40,18 @@ std::vector<bool> Answers(std::string_view block) {
   Require(reader.Kind() != BlockKind::kUnknown ||
               std::count(answers.begin(), answers.end(), false) == 0,
           "a block that is not understood matches everything");
+  const BlockSummary summary = Summarize(block);
+  Require((summary.version == 0) == (reader.Kind() == BlockKind::kUnknown) &&
+              summary.rate >= 0 && summary.rate <= 1,
+          "what can be read has a summary");
   return answers;
 }
 
 void QueryOnEveryKernel(std::string_view block) {
   static const Cpu kCpu = DetectCpu();
-  ForceKernel(KernelId::kPortable);
   const std::vector<bool> expected = Answers(block);
-  for (const char* name : {"avx2", "avx2-pdep"}) {
-    if (const auto kernel = KernelNamed(name, kCpu)) {
+  for (const KernelInfo& info : AllKernels::kInfo) {
+    if (const auto kernel = KernelNamed(info.name, kCpu)) {
       ForceKernel(*kernel);
       Require(Answers(block) == expected, "every kernel answers alike");
     }
@@ -62,13 +66,22 @@ void FuzzBlock(std::string_view input) {
   if (input.size() < sizeof trailer) return;
   std::memcpy(&trailer, input.data(), sizeof trailer);
   trailer.kind = BlockKind::FUZZED_KIND;
+  trailer.version = 2 - trailer.version % 2;
+  trailer.has_checksum = trailer.version == 2 ? trailer.has_checksum % 2 : 0;
   input.remove_prefix(sizeof trailer);
 
   // Of the exact size, so that AddressSanitizer guards both ends.
-  std::vector<char> block(input.size() + kTrailerBytes);
+  std::vector<char> block(input.size() + TrailerBytes(trailer));
   input.copy(block.data(), input.size());
   WriteTrailer(trailer, block.data(), block.size());
-  QueryOnEveryKernel({block.data(), block.size()});
+  const std::string_view bytes(block.data(), block.size());
+  QueryOnEveryKernel(bytes);
+  const SealedFilter filter(bytes);
+  Require(
+      !filter.Recognised() || filter.Verify() == (trailer.has_checksum != 0
+                                                      ? Integrity::kIntact
+                                                      : Integrity::kNoChecksum),
+      "a checksum holds if there is one");
 }
 
 }  // namespace

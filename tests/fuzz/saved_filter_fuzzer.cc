@@ -3,6 +3,8 @@
 // used.
 
 #include <optional>
+#include <sstream>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -21,11 +23,31 @@ using Keys = std::vector<std::string_view>;
 constexpr size_t kSizeAt = 12;
 constexpr size_t kChecksumBytes = 8;
 
-std::optional<Filter> TryLoad(std::string_view bytes) {
+template <typename Load>
+std::optional<Filter> Try(const Load& load) {
   try {
-    return Filter::Load(bytes);
+    return load();
   } catch (const FormatError&) {
     return std::nullopt;
+  }
+}
+
+// From memory and from a stream, which may have more after the filter.
+std::optional<Filter> TryLoad(std::string_view bytes) {
+  auto filter = Try([&] { return Filter::Load(bytes); });
+  std::istringstream in{std::string(bytes)};
+  const auto streamed = Try([&] { return Filter::LoadFrom(in); });
+  Require(filter.has_value() == (streamed && in.peek() == EOF),
+          "a stream loads what memory does");
+  return filter;
+}
+
+bool RefusesDeletes(Filter& filter, std::string_view key) {
+  try {
+    Require(filter.Rejuvenate(key), "a key can be rejuvenated");
+    return false;
+  } catch (const std::logic_error&) {
+    return true;
   }
 }
 
@@ -56,14 +78,22 @@ void Use(Filter& filter, uint64_t choice) {
   filter.Insert(added.data(), added.size());
   RequireAll(filter, added, "inserting");
   if ((choice & 2) != 0) filter.Expand();
-  if ((choice & 4) != 0) filter.Merge(*copy);
+  const bool merge = (choice & 4) != 0 && count < uint64_t{1} << 60;
+  if (merge) filter.Merge(*copy);
   if ((choice & 8) != 0) filter.Shrink();
-  Require(filter.Rejuvenate(added[0]), "a key can be rejuvenated");
-  for (const auto key : added) {
-    Require(filter.Remove(key), "an inserted key can be removed");
+  if (!RefusesDeletes(filter, added[0])) {
+    for (const auto key : added) {
+      Require(filter.Remove(key), "an inserted key can be removed");
+    }
+    Require(filter.Count() == (merge ? 2 * count : count),
+            "the count is exact");
   }
-  Require(filter.Count() == ((choice & 4) != 0 ? 2 * count : count),
-          "the count is exact");
+  if ((choice & 16) != 0) {
+    filter.Union(*copy);
+    RequireAll(filter, held, "a union");
+    for (const auto key : added) filter.InsertIfAbsent(key);
+    RequireAll(filter, added, "inserting if absent");
+  }
 }
 
 void FuzzSavedFilter(std::string_view input) {
@@ -73,9 +103,9 @@ void FuzzSavedFilter(std::string_view input) {
 
   std::vector<char> bytes(input.begin(), input.end());
   const size_t covered = bytes.size() - kChecksumBytes;
-  Store<uint64_t>(&bytes[kSizeAt], bytes.size());
+  Put<uint64_t>(&bytes[kSizeAt], bytes.size());
   const uint64_t checksum = Hash({bytes.data(), covered});
-  Store(&bytes[covered], checksum);
+  Put(&bytes[covered], checksum);
   if (auto filter = TryLoad({bytes.data(), bytes.size()})) {
     Use(*filter, checksum);
   }

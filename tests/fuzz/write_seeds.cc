@@ -9,8 +9,8 @@
 #include <string>
 
 #include "aleph/filter.h"
+#include "core/builder/block_builder.h"
 #include "core/hash.h"
-#include "core/sealed/block_builder.h"
 #include "core/sealed/trailer.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -44,7 +44,8 @@ RegimeOptions Tiny(Regime regime) {
 void WriteBlockSeed(const Path& folder, std::string_view block) {
   const Trailer trailer = ReadTrailer(block);
   std::string seed(reinterpret_cast<const char*>(&trailer), sizeof trailer);
-  WriteSeed(folder, seed.append(block, 0, block.size() - kTrailerBytes));
+  WriteSeed(folder,
+            seed.append(block, 0, block.size() - TrailerBytes(trailer)));
 }
 
 void WriteBlockSeeds(const Path& folder, Layout layout) {
@@ -55,6 +56,10 @@ void WriteBlockSeeds(const Path& folder, Layout layout) {
       WriteBlockSeed(folder, builder.Finish().bytes);
     }
   }
+  // The least that the compact layout writes in version 1.
+  BlockBuilder builder({0.5, layout});
+  for (size_t i = 0; i < 17'000; ++i) builder.Add(Hash(fuzz::Key(i)));
+  WriteBlockSeed(folder, builder.Finish().bytes);
   // Short fingerprints are sealed as a list of wide prefixes.
   WriteBlockSeed(
       folder, Filled(Filter(Tiny(Regime::kWidening)), 100).Seal(0.01, layout));
@@ -75,6 +80,8 @@ void WriteSavedFilterSeeds(const Path& folder) {
 void WriteOptionSeeds(const Path& folder) {
   for (const char* text :
        {"alephfilter", "alephfilter:10", "alephfilter:0.25",
+        "alephfilter:10:auto", "{id=alephfilter;budget_bits_per_key=10}",
+        "{id=alephfilter;write_as=ribbonfilter:10:1}",
         "{id=alephfilter;bits_per_key=6.5;layout=compact}",
         "{id=alephfilter;rate=1e-4;layout=quotient;compact_from_level=-1}",
         "alephmemtable", "{id=alephmemtable;rate=0.001;wrapped=skip_list:4}",

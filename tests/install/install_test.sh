@@ -52,7 +52,7 @@ test_pkg_config() {
   ./library
   read -r -a flags <<<"$(pkg-config --cflags --libs aleph)"
   "$CXX" -std=c++20 consumer/database.cc "${flags[@]}" -o database
-  LD_LIBRARY_PATH=$libdir:$rocksdb_prefix/lib ./database db
+  env -u LD_LIBRARY_PATH ./database db
 }
 
 test_fetch_content() {
@@ -112,7 +112,7 @@ test_deb() {
 # RocksDB's builds cannot search for sources, so aleph.mk names each one.
 test_in_tree_sources() {
   cd "$source_dir"
-  diff <(find core plugin -name '*.cc' ! -name self_register.cc | sort) \
+  diff <(find core plugin -name '*.cc' ! -path 'plugin/host/*' | sort) \
     <(sed -n 's/^aleph_SOURCES = //p' aleph.mk | tr ' ' '\n' | sort) ||
     fail "aleph.mk lacks the sources marked <, and should drop those marked >"
 }

@@ -15,25 +15,8 @@ target_link_libraries(plugin_other_release PRIVATE aleph_rocksdb)
 add_executable(plugin_c_example programs/example.c)
 target_link_libraries(plugin_c_example PRIVATE aleph::rocksdb)
 
-aleph_add_test(plugin_test
-  SOURCES
-    builder_test.cc
-    configurations_test.cc
-    faults_test.cc
-    memtable_bypass_test.cc
-    memtable_test.cc
-    memtable_usage_test.cc
-    option_errors_test.cc
-    options_test.cc
-    processes_test.cc
-    reader_test.cc
-    switching_test.cc
-    table_options_test.cc
-    tables_test.cc
-    support/database.cc
-    support/model.cc
-    support/observers.cc
-  LIBRARIES aleph::rocksdb_static)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cc support/*.cc)
+aleph_add_test(plugin_test SOURCES ${sources} LIBRARIES aleph::rocksdb_static)
 add_dependencies(plugin_test
   plugin_c_example plugin_host plugin_linked_host plugin_other_release)
 cmake_path(GET ALEPH_ROCKSDB_INCLUDE_DIR PARENT_PATH rocksdb_prefix)
@@ -47,9 +30,8 @@ target_compile_definitions(plugin_test PRIVATE
   ALEPH_SHARED_LIBRARY="$<TARGET_FILE:rocksdb_aleph>"
   ALEPH_TOOLS_DIR="${rocksdb_prefix}/bin")
 
-aleph_add_test(database_race_test
-  SOURCES database_race_test.cc support/database.cc
-  LIBRARIES aleph::rocksdb_static)
+add_subdirectory(levels)
+add_subdirectory(memtable)
 
 add_test(NAME Configure.RefusesUnsupportedReleases
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}

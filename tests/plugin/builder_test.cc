@@ -81,6 +81,27 @@ TEST(BuilderOptions, ExtremesMeanWhatTheyDoForBloom) {
   EXPECT_NEAR(internal::BloomRate(10), 0.00953, 0.00001);
 }
 
+TEST(BuilderOptions, SaysWhenANamedLayoutCannotGoThatLow) {
+  for (const bool named : {false, true}) {
+    RecordingLogger logger;
+    Policy policy(named ? "{id=alephfilter:2;layout=quotient}"
+                        : "alephfilter:2");
+    policy.context.info_log = &logger;
+    EXPECT_EQ(policy.Build(80'000).size() > 20'000, named);
+    EXPECT_EQ(
+        !!Contains(logger.text, "quotient layout gives no rate above 0.2"),
+        named);
+  }
+}
+
+TEST(BuilderOptions, WriteAsGivesRocksDbsOwnBytes) {
+  for (const std::string builtin : {"bloomfilter:10", "ribbonfilter:12.5:-1"}) {
+    const Policy policy("{id=alephfilter:10:auto;write_as=" + builtin + "}");
+    EXPECT_EQ(policy.Build(5000), Policy(builtin).Build(5000));
+    EXPECT_LT(policy.Rate(Policy(kCompact).Build(5000), 5000), 0.02);
+  }
+}
+
 TEST(BuilderOptions, TakesTheRateDirectly) {
   const Policy policy("{id=alephfilter;rate=0.05}");
   EXPECT_NEAR(policy.Rate(policy.Build(50'000), 100'000), 0.05, 0.005);
@@ -220,8 +241,8 @@ TEST(BuilderMemory, TenMillionKeysTakeLessThanBloomDoes) {
     return peak;
   };
   const double bloom = peak_per_key("bloomfilter:10", 1);
-  EXPECT_LE(peak_per_key(kQuotient, kKeys), 0.62 * bloom);
-  EXPECT_LE(peak_per_key(kCompact, kKeys), 0.75 * bloom);
+  EXPECT_LE(peak_per_key(kQuotient, kKeys), 0.5 * bloom);
+  EXPECT_LE(peak_per_key(kCompact, kKeys), 0.5 * bloom);
 }
 
 }  // namespace

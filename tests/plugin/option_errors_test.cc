@@ -49,6 +49,21 @@ TEST(OptionErrors, ABadPolicyIsRefusedByName) {
       {"{id=alephfilter;rate=0.01;bits_per_key=10}", "with bits_per_key"},
       {"{id=alephfilter;compact_from_level=1.5}", "compact_from_level=1.5"},
       {"{id=alephfilter;compact_from_level=-2}", "compact_from_level=-2"},
+      {"alephfilter:x:auto", "bits_per_key=x "},
+      {"alephfilter:10:automatic", "bits_per_key=10:automatic"},
+      {"{id=alephfilter;auto_rates=yes}", "auto_rates=yes"},
+      {"{id=alephfilter;budget_bits_per_key=1}", "budget_bits_per_key=1 "},
+      {"{id=alephfilter;budget_bits_per_key=99}", "budget_bits_per_key=99"},
+      {"{id=alephfilter;budget_bits_per_key=9;bits_per_key=10}",
+       "budget_bits_per_key=9 cannot be given with bits_per_key"},
+      {"{id=alephfilter;bits_per_key=;budget_bits_per_key=9;rate=0.1}",
+       "budget_bits_per_key=9 cannot be given with rate"},
+      {"{id=alephfilter:10:auto;budget_bits_per_key=9}",
+       "budget_bits_per_key=9 cannot be given with auto_rates"},
+      {"{id=alephfilter;write_as=bloom}", "write_as=bloom "},
+      {"{id=alephfilter;write_as=bloomfilter:x}", "write_as=bloomfilter:x"},
+      {"{id=alephfilter;write_as=alephfilter:10}", "write_as=alephfilter:10"},
+      {"{id=alephfilter;write_as=ribbonfilter:1:99999999999999}", "write_as="},
   };
   for (const auto& [policy, cause] : cases) {
     ExpectRefused(
@@ -78,6 +93,12 @@ TEST(OptionErrors, BadArgumentsInCppFailTheOpen) {
   EXPECT_TRUE(Contains(OpenError(OptionsWith(NewFilterPolicy(std::nan("")),
                                              NewMemTableFactory())),
                        "alephfilter: bits_per_key=nan"));
+  FilterPolicyOptions both;
+  both.auto_rates = true;
+  both.budget_bits_per_key = 9;
+  EXPECT_TRUE(Contains(
+      OpenError(OptionsWith(NewFilterPolicy(both), NewMemTableFactory())),
+      "budget_bits_per_key=9 cannot be given with auto_rates"));
   EXPECT_TRUE(Contains(OpenError(OptionsWith(NewFilterPolicy(10),
                                              NewMemTableFactory({2, nullptr}))),
                        "alephmemtable: rate=2"));

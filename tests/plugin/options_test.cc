@@ -19,7 +19,9 @@ const rocks::FilterPolicy& PolicyOf(const rocks::ColumnFamilyOptions& options) {
 std::string Describe(const rocks::Customizable& object) {
   std::string text = object.GetId();
   for (const std::string name :
-       {"bits_per_key", "rate", "layout", "compact_from_level", "wrapped"}) {
+       {"bits_per_key", "rate", "budget_bits_per_key", "auto_rates", "layout",
+        "compact_from_level", "write_as", "wrapped", "prefixes",
+        "whole_keys"}) {
     std::string value;
     if (object.GetOption({}, name, &value).ok() && !value.empty()) {
       text.append(" ").append(name).append("=").append(value);
@@ -77,7 +79,16 @@ TEST(Options, SurviveTheOptionsFile) {
   FilterPolicyOptions tiny_rate;
   tiny_rate.rate = 1.25e-9;
   tiny_rate.compact_from_level = -1;
+  FilterPolicyOptions budget;
+  budget.budget_bits_per_key = 9.5;
+  budget.write_as = "ribbonfilter:10:1";
   const std::pair<rocks::Options, const char*> cases[] = {
+      {OptionsFrom("fail_if_options_file_error=true", "",
+                   "AlephFilter:12:Auto"),
+       "alephfilter bits_per_key=12 auto_rates=true, alephmemtable"},
+      {OptionsWith(NewFilterPolicy(budget), NewMemTableFactory()),
+       "alephfilter budget_bits_per_key=9.5 write_as=ribbonfilter:10:1, "
+       "alephmemtable rate=0.01"},
       {OptionsFrom("fail_if_options_file_error=true", "", "alephfilter:9.55"),
        "alephfilter bits_per_key=9.55, alephmemtable"},
       {OptionsFrom("fail_if_options_file_error=true;memtable_factory={"
@@ -101,26 +112,39 @@ TEST(Options, SurviveTheOptionsFile) {
   }
 }
 
-TEST(Options, GoldenFileLoads) {
+// Describes each family of a golden file, and opens a database with it.
+std::vector<std::string> LoadGolden(const std::string& name) {
   Require(RegisterPlugin());
   rocks::ConfigOptions config;
   config.ignore_unsupported_options = false;
   rocks::DBOptions db_options;
   std::vector<rocks::ColumnFamilyDescriptor> families;
-  Require(rocks::LoadOptionsFromFile(config, ALEPH_GOLDEN_DIR "/OPTIONS-1.0",
+  Require(rocks::LoadOptionsFromFile(config, ALEPH_GOLDEN_DIR "/" + name,
                                      &db_options, &families));
   std::vector<std::string> found;
   for (const auto& family : families) {
     found.push_back(Describe(family.options));
     EXPECT_EQ(OpenError({db_options, family.options}), "");
   }
+  return found;
+}
+
+TEST(Options, GoldenFileOfRelease11Loads) {
+  const std::vector<std::string> expected = {
+      "alephfilter bits_per_key=10 auto_rates=true, alephmemtable",
+      "alephfilter budget_bits_per_key=9.5, alephmemtable prefixes=false",
+      "alephfilter write_as=ribbonfilter:10:1, alephmemtable whole_keys=false"};
+  EXPECT_EQ(LoadGolden("OPTIONS-1.1"), expected);
+}
+
+TEST(Options, GoldenFileLoads) {
   const std::vector<std::string> expected = {
       "alephfilter bits_per_key=10, alephmemtable",
       "alephfilter bits_per_key=9.5 layout=compact, alephmemtable rate=0.001",
       "alephfilter rate=1e-06 compact_from_level=2, "
       "alephmemtable wrapped={id=skip_list;lookahead=2}",
       "alephfilter, alephmemtable rate=0.01 wrapped=SkipListFactory:3"};
-  EXPECT_EQ(found, expected);
+  EXPECT_EQ(LoadGolden("OPTIONS-1.0"), expected);
 }
 
 TEST(Options, ChangeWhileRunningAppliesToNewFiles) {

@@ -1,38 +1,17 @@
 // The shared library in other programs: linked, preloaded, opened, and absent.
 
-#include <sys/wait.h>
-
-#include <array>
-#include <cstdio>
 #include <filesystem>
 #include <vector>
 
 #include "tests/plugin/support/model.h"
 #include "tests/plugin/support/observers.h"
+#include "tests/plugin/support/run_program.h"
 
 namespace aleph::test {
 namespace {
 
 constexpr char kPreloadPlugin[] = "LD_PRELOAD=" ALEPH_SHARED_LIBRARY;
 constexpr char kPreloadOtherRelease[] = "LD_PRELOAD=" ALEPH_OTHER_RELEASE;
-
-// Runs `env` with these words, expects `exit_code`, and returns all it printed.
-std::string RunProgram(const std::vector<std::string>& words,
-                       int exit_code = 0) {
-  std::string command = "env";
-  for (const std::string& word : words) command += " '" + word + "'";
-  FILE* pipe = popen((command + " 2>&1").c_str(), "r");
-  std::string output;
-  std::array<char, 4096> chunk{};
-  while (const size_t size = std::fread(chunk.data(), 1, chunk.size(), pipe)) {
-    output.append(chunk.data(), size);
-  }
-  const int status = pclose(pipe);
-  EXPECT_TRUE(WIFEXITED(status) && WEXITSTATUS(status) == exit_code)
-      << command << "\n"
-      << output;
-  return output;
-}
 
 // A closed database of 1000 keys in a file and 100 in the write-ahead log.
 class Processes : public testing::Test {

@@ -64,8 +64,9 @@ TEST_P(Reader, OutlivesItsPolicyAndServesManyThreads) {
   std::vector<std::thread> threads(4);
   for (std::thread& thread : threads) {
     thread = std::thread([&] {
-      for (int i = 0; i < 20'000; ++i)
+      for (int i = 0; i < 20'000; ++i) {
         ASSERT_TRUE(reader->MayMatch(BytesOf(i)));
+      }
     });
   }
   for (std::thread& thread : threads) thread.join();

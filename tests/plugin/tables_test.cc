@@ -106,8 +106,9 @@ TEST_P(Tables, IntegerKeysMeetTheRateInEitherByteOrder) {
 TEST_P(Tables, PartitionsStayNearTheMetadataBlockSize) {
   std::string table = kPartitions;
   // From 9.6, a partition that is cut with the index can be cut early.
-  if (ALEPH_ROCKSDB_AT_LEAST(9, 6))
+  if (ALEPH_ROCKSDB_AT_LEAST(9, 6)) {
     table += "decouple_partitioned_filters=true";
+  }
   Database db(OptionsFrom("", table, GetParam()));
   db.Fill(0, 100'000);
   db.Flush();

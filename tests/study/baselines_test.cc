@@ -2,11 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include "db_bench_ext/study/baselines/ageing.h"
-#include "db_bench_ext/study/baselines/chained_filter.h"
-#include "db_bench_ext/study/baselines/cuckoo.h"
-#include "db_bench_ext/study/baselines/hyperloglog.h"
-#include "db_bench_ext/study/experiments.h"
+#include "benchmarks/study/baselines/ageing.h"
+#include "benchmarks/study/baselines/chained_filter.h"
+#include "benchmarks/study/baselines/cuckoo.h"
+#include "benchmarks/study/baselines/hyperloglog.h"
+#include "benchmarks/study/experiments.h"
 
 namespace aleph::study {
 namespace {

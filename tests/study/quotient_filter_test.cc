@@ -1,4 +1,4 @@
-#include "db_bench_ext/study/baselines/quotient_filter.h"
+#include "benchmarks/study/baselines/quotient_filter.h"
 
 #include <gtest/gtest.h>
 
@@ -7,8 +7,8 @@
 #include <set>
 #include <vector>
 
-#include "core/dynamic/dynamic_filter.h"
-#include "db_bench_ext/study/experiments.h"
+#include "benchmarks/study/experiments.h"
+#include "core/library/counting_filter.h"
 
 namespace aleph::study {
 namespace {
@@ -24,15 +24,15 @@ uint64_t HashOf(uint64_t print) { return print << (64 - kPrintBits); }
 uint64_t PrintOf(uint64_t hash) { return hash >> (64 - kPrintBits); }
 
 // Fills and drains a filter several times over, up to its last free slot.
-// After each step `check` gets the hash, whether it was inserted, and every
-// fingerprint that the filter should now hold.
+// After each operation `check` gets the hash, whether it was inserted, and
+// every fingerprint that the filter should now hold.
 template <typename Check>
 void Churn(uint64_t seed, QuotientFilter& filter, Check check) {
   std::mt19937_64 random(seed);
   std::vector<uint64_t> hashes;
   std::multiset<uint64_t> prints;
-  for (int step = 0; step < 600 && !testing::Test::HasFailure(); ++step) {
-    const uint64_t insert_percent = step / 150 % 2 == 0 ? 80 : 25;
+  for (int turn = 0; turn < 600 && !testing::Test::HasFailure(); ++turn) {
+    const uint64_t insert_percent = turn / 150 % 2 == 0 ? 80 : 25;
     const bool insert = hashes.empty() || (hashes.size() < kSlots - 1 &&
                                            random() % 100 < insert_percent);
     if (insert) {
@@ -122,11 +122,13 @@ TEST(QuotientFilter, AlephGivesTheSameAnswersWhileItGrows) {
   constexpr int kFirstBits = 3;
   for (uint64_t seed = 0; seed < 4; ++seed) {
     QuotientFilter filter(kQuotientBits, kRemainderBits);
-    internal::DynamicFilter ours(OptionsFor(
+    internal::CountingFilter ours(OptionsFor(
         Regime::kSacrifice, kPrintBits - kFirstBits, 1 << kFirstBits, 0.8));
+    int expansions = 0;
     Churn(seed, filter, [&](uint64_t hash, bool inserted, const auto&) {
       if (inserted) {
         ours.Insert(hash);
+        expansions = std::max(expansions, ours.Stats().expansions);
       } else {
         ASSERT_TRUE(ours.Remove(hash));
       }
@@ -135,7 +137,7 @@ TEST(QuotientFilter, AlephGivesTheSameAnswersWhileItGrows) {
         ASSERT_EQ(ours.MayContain(query), filter.MayContain(query)) << print;
       }
     });
-    EXPECT_GE(ours.Stats().expansions, kQuotientBits - kFirstBits);
+    EXPECT_GE(expansions, kQuotientBits - kFirstBits);
   }
 }
 

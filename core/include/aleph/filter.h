@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <iosfwd>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -45,9 +46,10 @@ struct RegimeOptions {
 };
 
 struct FilterStats {
-  // Doublings begun, less the halvings that Shrink() made.
+  // Doublings begun, less halvings.
   int expansions = 0;
-  // The size of the quotient table, and its entries with void copies counted.
+  // The size of a textbook quotient table, and its entries with void copies
+  // counted. For a filter with a rate, the copies of a key take one slot.
   uint64_t slots = 0;
   uint64_t used_slots = 0;
   // Used slots that have no fingerprint bits left.
@@ -56,7 +58,26 @@ struct FilterStats {
   int fingerprint_bits = 0;
 };
 
-// Thrown by Filter::Load(). what() names the cause.
+// A key that is already a 64-bit hash or id, for any method that takes a key:
+//
+//   filter.Insert(aleph::HashKey(hash));
+//
+// It is those 8 bytes, lowest first. A filter mixes them one to one, in a few
+// cycles, so the rate holds for weak hashes too. The view lasts as long as
+// this.
+class HashKey {
+ public:
+  explicit HashKey(uint64_t hash) : hash_(hash) {}
+  // NOLINTNEXTLINE(google-explicit-constructor): it stands in for a key.
+  operator std::string_view() const {
+    return {reinterpret_cast<const char*>(&hash_), sizeof hash_};
+  }
+
+ private:
+  uint64_t hash_;
+};
+
+// Thrown by Filter::Load() and LoadFrom(). what() names the cause.
 class FormatError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -68,7 +89,9 @@ class FormatError : public std::runtime_error {
 class Filter {
  public:
   // Holds the false-positive rate at or under `rate` (1e-9 to 0.5) at every
-  // size. `expected_keys` is a hint, never a limit. Both constructors throw
+  // size. `expected_keys` is a hint, never a limit, and reserves no memory: it
+  // makes fingerprints long enough for that many keys from the start. Give the
+  // total to filters that will be merged. Both constructors throw
   // std::invalid_argument for a value out of range.
   explicit Filter(double rate, uint64_t expected_keys = 0);
   explicit Filter(const RegimeOptions& options);
@@ -78,9 +101,15 @@ class Filter {
   ~Filter();
 
   // Keys form a multiset: a key inserted twice must be removed twice. Any
-  // number of copies is counted exactly.
+  // number of copies is counted exactly, in a counter that no query reads.
   void Insert(std::string_view key);
   void Insert(const std::string_view* keys, size_t count);
+
+  // Inserts `key` and returns true, unless MayContain(key). A false positive
+  // then shares another key's fingerprint. So after any call of this or of
+  // Union(), Remove() and Rejuvenate() throw std::logic_error: here, in a
+  // loaded copy, and in any filter that this one is merged into.
+  bool InsertIfAbsent(std::string_view key);
 
   // Never false for a key that is in the filter.
   bool MayContain(std::string_view key) const;
@@ -89,7 +118,7 @@ class Filter {
 
   // Removes one copy of `key`, and returns false if nothing matched it.
   // REMOVING A KEY THAT WAS NEVER INSERTED CAN LOSE ANOTHER KEY, as often as
-  // MayContain() gives a false positive.
+  // MayContain() gives a false positive. The table halves as keys go.
   bool Remove(std::string_view key);
 
   // Gives `key` a full-length fingerprint again, which lowers the rate. As
@@ -97,14 +126,20 @@ class Filter {
   bool Rejuvenate(std::string_view key);
 
   // Adds every key of `other`, which may have any size and options. Its
-  // fingerprints cannot be lengthened, so the two rates add up: see
-  // ExpectedRate().
+  // fingerprints cannot be lengthened, so the two rates add up. Throws
+  // std::length_error past 2^62 keys.
   void Merge(const Filter& other);
+  // Merges, and returns false if ExpectedRate() is now above this filter's
+  // `rate`. No key is lost either way.
+  bool CheckedMerge(const Filter& other);
+
+  // As CheckedMerge(), but adds only the keys that do not match yet, once each.
+  bool Union(const Filter& other);
 
   // Doubles the table now, ahead of need.
   void Expand();
 
-  // Rebuilds the table at the smallest size that holds its keys.
+  // Halves the table now, to the smallest size that holds its keys.
   void Shrink();
 
   // Keys in the filter, copies included.
@@ -117,13 +152,20 @@ class Filter {
 
   // Returns bytes for SealedFilter that match every key of this filter. Their
   // rate is at most about ExpectedRate() + max(`rate`, ExpectedRate()), for a
-  // `rate` of 1e-9 to 0.5: sealing cannot lengthen a fingerprint.
+  // `rate` of 1e-9 to 0.5: sealing cannot lengthen a fingerprint. They have
+  // a checksum, which SealedFilter::Verify() checks.
   std::string Seal(double rate, Layout layout = Layout::kQuotient) const;
 
   // A loaded filter goes on growing and deleting. Load() throws FormatError
   // for truncated or damaged bytes, or a version that it does not know.
   std::string Save() const;
   static Filter Load(std::string_view bytes);
+
+  // The same bytes on a binary stream, in little more memory than the filter.
+  // SaveTo() flushes, and throws std::ios_base::failure if the stream fails.
+  // LoadFrom() reads no byte past the filter.
+  void SaveTo(std::ostream& out) const;
+  static Filter LoadFrom(std::istream& in);
 
  private:
   class Impl;

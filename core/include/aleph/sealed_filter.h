@@ -14,6 +14,12 @@ enum class Layout {
   kCompact,   // Smallest.
 };
 
+enum class Integrity {
+  kIntact,      // The bytes are those that were sealed.
+  kDamaged,     // They are not, or are not recognised. Keys may be missed.
+  kNoChecksum,  // From release 1.0, or from an SST file, which has its own.
+};
+
 // Queries sealed bytes in place. Opening takes constant time and copies
 // nothing: the bytes must outlive this object, and need no alignment. Bytes
 // that this release does not recognise match every key. Safe to share between
@@ -24,6 +30,11 @@ class SealedFilter {
 
   // False when the bytes were not recognised, so that every key matches.
   bool Recognised() const;
+
+  // Reads all the bytes, which opening does not, and compares them with the
+  // checksum that Filter::Seal() gave them. Call it on bytes that were stored
+  // or sent.
+  Integrity Verify() const;
 
   bool MayContain(std::string_view key) const;
   void MayContain(const std::string_view* keys, size_t count,

@@ -12,13 +12,13 @@
 #pragma once
 
 #include <rocksdb/filter_policy.h>
-#include <rocksdb/memtablerep.h>
 #include <rocksdb/status.h>
 
-#include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 
+#include "aleph/memtable.h"
 #include "aleph/sealed_filter.h"
 
 #pragma GCC visibility push(default)
@@ -31,16 +31,33 @@ namespace aleph {
 // was built for.
 ROCKSDB_NAMESPACE::Status RegisterPlugin();
 
-struct FilterPolicyOptions {
+// The tag is part of the symbol of each function that takes this. Programs
+// built against release 1.0, whose struct is shorter, call the untagged symbol.
+struct [[gnu::abi_tag("v2")]] FilterPolicyOptions {
   // Asks for the false-positive rate that a Bloom filter of this many bits per
   // key has. Below 0.5, no filter is built.
   double bits_per_key = 10;
   // The rate itself, from 1e-9 to 0.9. Replaces bits_per_key.
   std::optional<double> rate;
+  // The default leaves the choice to aleph, which is mostly quotient.
   Layout layout = Layout::kQuotient;
   // Replaces layout: compact from this level down, quotient above it. A flush
   // counts as level -1, and a file of unknown level as bottommost.
   std::optional<int> compact_from_level;
+
+  // Rates by level: each file gets the rate, and unless one is set above the
+  // layout, that suit its place in the tree. Set at most one of these two.
+  //
+  // Lookups of absent keys waste as many reads as with bits_per_key or rate in
+  // every file, in the least memory.
+  bool auto_rates = false;
+  // The filters take this many bits per key on average, from 2 to 28, and waste
+  // the fewest reads. It cannot be set together with bits_per_key or rate.
+  std::optional<double> budget_bits_per_key;
+
+  // Overrides all of the above: new files get this filter of RocksDB's own,
+  // such as "bloomfilter:10", and aleph's files stay filtered.
+  std::string write_as;
 };
 
 // As with RocksDB's own policies, keys that the comparator holds equal must be
@@ -49,35 +66,6 @@ std::shared_ptr<const ROCKSDB_NAMESPACE::FilterPolicy> NewFilterPolicy(
     double bits_per_key);
 std::shared_ptr<const ROCKSDB_NAMESPACE::FilterPolicy> NewFilterPolicy(
     const FilterPolicyOptions& options);
-
-struct MemTableOptions {
-  // The false-positive rate at every size, from 1e-6 to 0.5.
-  double rate = 0.01;
-  // What stores the entries. Null means RocksDB's skip list.
-  std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory> wrapped;
-};
-
-// Safe with any comparator: where equal keys may differ in bytes, the filter
-// is bypassed and the LOG says so.
-std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory> NewMemTableFactory(
-    const MemTableOptions& options = {});
-
-// Totals over all the memtables that one factory has made. Counts may fall
-// slightly short when threads race.
-struct MemTableStats {
-  // Point lookups that asked a filter, and those that it spared the search.
-  uint64_t lookups = 0;
-  uint64_t lookups_skipped = 0;
-  // Entries that the filters took, and their doublings.
-  uint64_t entries = 0;
-  uint64_t expansions = 0;
-  // What the filters of the memtables now alive occupy.
-  uint64_t bytes = 0;
-};
-
-// Empty if `factory` is not aleph's.
-std::optional<MemTableStats> GetMemTableStats(
-    const ROCKSDB_NAMESPACE::MemTableRepFactory& factory);
 
 }  // namespace aleph
 

@@ -12,6 +12,10 @@
 #include <memory>
 #include <string>
 
+#ifndef __GXX_RTTI
+#error "aleph's targets turned RTTI off in a user's program"
+#endif
+
 namespace {
 
 constexpr int kKeys = 2000;

@@ -1,0 +1,12 @@
+if(NOT TARGET aleph_measure)
+  return()
+endif()
+find_package(benchmark QUIET)
+if(NOT TARGET benchmark::benchmark)
+  aleph_skip("the microbenchmarks" "Google Benchmark was not found (Debian: libbenchmark-dev)")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(aleph_micro ${sources})
+target_link_libraries(aleph_micro PRIVATE aleph_measure benchmark::benchmark)

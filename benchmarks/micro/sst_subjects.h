@@ -1,0 +1,42 @@
+// The SST filters and files that the cases compare.
+
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+
+#include "benchmarks/support/policy.h"
+
+namespace aleph::micro {
+
+// An SST filter, whose option string is prefix + bits per key + suffix.
+struct Subject {
+  const char* name;
+  const char* prefix;
+  const char* suffix;
+
+  measure::Policy MakePolicy(int bits_per_key = 10) const {
+    return measure::Policy(prefix + std::to_string(bits_per_key) + suffix);
+  }
+};
+
+inline constexpr Subject kBloom = {"bloom", "bloomfilter:", ""};
+inline constexpr Subject kRibbon = {"ribbon", "ribbonfilter:", ":-1"};
+inline constexpr Subject kAleph = {"aleph", "alephfilter:", ""};
+inline constexpr Subject kCompact = {
+    "compact", "{id=alephfilter;layout=compact;bits_per_key=", "}"};
+inline constexpr std::array kSubjects = {kBloom, kRibbon, kAleph, kCompact};
+
+// The filter of one SST file.
+struct File {
+  const char* name;
+  size_t keys;
+  size_t partition_bytes = 0;
+};
+
+inline constexpr std::array kFiles = {
+    File{"4KiB", 1'000'000, 4096}, File{"100K", 100'000}, File{"1M", 1'000'000},
+    File{"20M", 20'000'000}};
+
+}  // namespace aleph::micro

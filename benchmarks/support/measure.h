@@ -1,0 +1,53 @@
+// What the filter of one SST file costs and delivers.
+//
+//   MeasureSpace(Policy("alephfilter:10"), keys, keys.size(), 200'000);
+//
+// Everything here throws std::runtime_error as Policy does.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "benchmarks/support/keys.h"
+#include "benchmarks/support/policy.h"
+
+namespace aleph::measure {
+
+// Where a file's filter is cut. By default it is not: that is a full filter.
+struct Partitions {
+  size_t bytes = 0;
+  size_t most_keys = SIZE_MAX;  // RocksDB may also cut where it cuts the index.
+};
+
+// Counts, so that those of several files can be added up.
+struct Measurement {
+  size_t keys = 0;
+  size_t blocks = 0;
+  size_t bytes = 0;
+  size_t false_negatives = 0;  // Every key is queried.
+  size_t absent_queries = 0;   // Generated keys, from the stream kAbsent.
+  size_t false_positives = 0;
+  size_t peak_bytes = 0;  // The builder's heap, output included.
+};
+
+// Builds a filter over the first `count` keys, and queries it.
+Measurement MeasureSpace(const Policy& policy, const KeyList& keys,
+                         size_t count, size_t absent_queries,
+                         Partitions partitions = {});
+
+// The file's filter blocks over the first `count` keys. As in RocksDB, one new
+// builder makes them all, and all are kept until the file ends.
+std::vector<Block> BuildFile(const Policy& policy, const KeyList& keys,
+                             size_t count, Partitions partitions = {});
+
+// How many of keys[begin, end) the reader does not match.
+size_t CountFalseNegatives(rocksdb::FilterBitsReader& reader,
+                           const KeyList& keys, size_t begin, size_t end);
+
+// How many of Key(kAbsent, i), for i in [begin, end), the reader matches.
+size_t CountFalsePositives(rocksdb::FilterBitsReader& reader, size_t begin,
+                           size_t end);
+
+}  // namespace aleph::measure

@@ -1,0 +1,51 @@
+// Times candidates so that all meet the same noise. A machine's load changes
+// within seconds, so they take turns of about a millisecond on the calling
+// thread, in an order that rotates, and are timed by that thread's CPU time.
+//
+//   const auto ns = TimeInTurns({query_bloom, query_aleph}, 0.2);
+//   const auto aleph_to_bloom = PairedRatio(ns[1], ns[0]);
+
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "benchmarks/support/statistics.h"
+
+namespace aleph::measure {
+
+// One candidate's work on the items [begin, end), such as keys. Its first turn
+// begins at 0, and each later one where the last ended.
+using Work = std::function<void(size_t begin, size_t end)>;
+
+// For items that all cost about the same and never run out, such as queries.
+// Gives each candidate's nanoseconds per item in each round of turns. Takes
+// about `seconds` for each candidate, but at least `fewest_rounds`. The first
+// rounds warm up and are left out.
+std::vector<Samples> TimeInTurns(const std::vector<Work>& candidates,
+                                 double seconds, size_t fewest_rounds = 6);
+
+// For a job in which a few items cost far more than the rest, such as filling a
+// table that grows. Takes every candidate through [0, items), and gives each
+// one's mean nanoseconds per item. That is one pair: repeat it for an interval.
+std::vector<double> TimeJobInTurns(const std::vector<Work>& candidates,
+                                   size_t items);
+
+// Stops the compiler from dropping the work whose result this is.
+inline void KeepAlive(size_t result) { asm volatile("" ::"r"(result)); }
+
+// Holds back later instructions until earlier ones are done. In a tight loop
+// the processor overlaps one query's cache miss with the next one's, which two
+// calls of Get() cannot do. With a fence after each, the time is the latency.
+inline void Fence() {
+#if defined(__x86_64__)
+  asm volatile("lfence" ::: "memory");
+#elif defined(__aarch64__)
+  asm volatile("dsb ld\n\tisb" ::: "memory");
+#else
+  __sync_synchronize();
+#endif
+}
+
+}  // namespace aleph::measure

@@ -1,0 +1,105 @@
+#include "benchmarks/support/policy.h"
+
+#include <absl/strings/match.h>
+#include <rocksdb/convenience.h>
+#include <rocksdb/options.h>
+
+#include <stdexcept>
+#include <utility>
+
+#include "aleph/rocksdb.h"
+
+namespace aleph::measure {
+namespace {
+
+// Ribbon writes a Bloom filter where that is smaller, which is below this,
+// and always with a format_version under 5.
+constexpr size_t kFewestRibbonKeys = 1024;
+
+// Read from the text, so that the policy is not asked to vouch for itself.
+BlockFormat FormatNamedBy(const std::string& spec) {
+  const auto mentions = [&spec](const char* word) {
+    return absl::StrContains(spec, word);
+  };
+  if (mentions("alephfilter") && !mentions("write_as")) {
+    return mentions("compact") ? BlockFormat::kAlephCompact
+                               : BlockFormat::kAlephQuotient;
+  }
+  if (mentions("ribbonfilter")) return BlockFormat::kRibbon;
+  if (mentions("bloomfilter")) return BlockFormat::kBloom;
+  return BlockFormat::kUnknown;
+}
+
+}  // namespace
+
+Policy::Policy(std::string spec, rocksdb::BlockBasedTableOptions table_options)
+    : spec_(std::move(spec)),
+      format_(FormatNamedBy(spec_)),
+      table_options_(std::move(table_options)) {
+  rocksdb::Status status = RegisterPlugin();
+  if (!status.ok()) Fail(status.ToString());
+
+  rocksdb::ConfigOptions config;
+  config.ignore_unsupported_options = false;
+  auto& policy = table_options_.filter_policy;
+  status = rocksdb::FilterPolicy::CreateFromString(config, spec_, &policy);
+  if (!status.ok()) Fail(status.ToString());
+  if (policy == nullptr) Fail("it names no policy");
+  status = policy->ValidateOptions(rocksdb::DBOptions(),
+                                   rocksdb::ColumnFamilyOptions());
+  if (!status.ok()) Fail(status.ToString());
+
+  NewBuilder();
+}
+
+std::unique_ptr<rocksdb::FilterBitsBuilder> Policy::NewBuilder() const {
+  std::unique_ptr<rocksdb::FilterBitsBuilder> builder(
+      table_options_.filter_policy->GetBuilderWithContext(
+          rocksdb::FilterBuildingContext(table_options_)));
+  if (builder == nullptr) Fail("it builds no filter");
+  return builder;
+}
+
+std::unique_ptr<rocksdb::FilterBitsReader> Policy::NewReader(
+    const rocksdb::Slice& bytes) const {
+  std::unique_ptr<rocksdb::FilterBitsReader> reader(
+      table_options_.filter_policy->GetFilterBitsReader(bytes));
+  if (reader == nullptr) Fail("it cannot read the block");
+  return reader;
+}
+
+Block Policy::Build(rocksdb::FilterBitsBuilder& builder, const KeyList& keys,
+                    size_t begin, size_t end) const {
+  for (size_t i = begin; i < end; ++i) builder.AddKey(keys[i]);
+  Block block;
+  block.keys = end - begin;
+  rocksdb::Status status;
+  block.bytes = builder.Finish(&block.buffer, &status);
+  if (status.ok()) status = builder.MaybePostVerify(block.bytes);
+  if (!status.ok()) Fail(status.ToString());
+  CheckFormat(block);
+  return block;
+}
+
+void Policy::Fail(const std::string& cause) const {
+  throw std::runtime_error("filter_policy=" + spec_ + ": " + cause);
+}
+
+void Policy::CheckFormat(const Block& block) const {
+  if (format_ == BlockFormat::kUnknown) return;
+  const BlockFormat built = FormatOf(block.bytes.ToStringView());
+  const BlockFormat expected = block.keys == 0 ? BlockFormat::kEmpty : format_;
+  const bool bloom_for_ribbon =
+      expected == BlockFormat::kRibbon && built == BlockFormat::kBloom &&
+      (block.keys < kFewestRibbonKeys || table_options_.format_version < 5);
+  // Unless one is named, the policy chooses the layout.
+  const bool chosen_layout = expected == BlockFormat::kAlephQuotient &&
+                             built == BlockFormat::kAlephCompact &&
+                             !absl::StrContains(spec_, "quotient");
+  if (built != expected && !bloom_for_ribbon && !chosen_layout) {
+    Fail(std::string("expected the format ") + NameOf(expected) + " from " +
+         std::to_string(block.keys) + " keys, but it built " + NameOf(built));
+  }
+}
+
+}  // namespace aleph::measure

@@ -1,0 +1,23 @@
+// Lines up cells of UTF-8 text in columns.
+
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace aleph::measure {
+
+using TextRow = std::vector<std::string>;
+using TextTable = std::vector<TextRow>;
+
+// For a terminal: two spaces between columns, of which the first `left_columns`
+// are aligned left and the others right. A row of one cell is a heading, and
+// widens no column. Every line ends in a newline.
+std::string PlainTable(const TextTable& rows, size_t left_columns = 1);
+
+// The same as Markdown, so that it can also be pasted into the docs. Row 0 is
+// the header, and every row has as many cells.
+std::string MarkdownTable(TextTable rows, size_t left_columns = 1);
+
+}  // namespace aleph::measure

@@ -1,0 +1,4 @@
+# For db_bench_ext, and for the plugin's tests.
+add_library(aleph_tree STATIC EXCLUDE_FROM_ALL tree.cc)
+target_compile_options(aleph_tree PRIVATE -O1)
+target_link_libraries(aleph_tree PUBLIC aleph::rocksdb_static)

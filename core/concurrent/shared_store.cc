@@ -1,0 +1,172 @@
+#include "core/concurrent/shared_store.h"
+
+#include <algorithm>
+
+#include "core/kernels/dispatch.h"
+
+namespace aleph::internal {
+
+// A pocket's slots, for one width. They are reached by whole words, because
+// that is the size of every atomic access to them.
+template <int kWidth>
+struct SharedStore::Slots {
+  static constexpr size_t kBytes = kWidth;
+  static constexpr size_t kPerWord = 8 / kWidth;
+
+  template <typename MaybeConstPocket>
+  ALEPH_INLINE auto Word(MaybeConstPocket& pocket, size_t i) const
+      -> decltype(pocket.words[0]) {
+    if (i < kInlineWords) return pocket.words[i];
+    constexpr size_t kChunkWords = kChunkSlots / kPerWord;
+    const ChunkId id = Get(pocket.chunks[(i - kInlineWords) / kChunkWords]);
+    return reinterpret_cast<uint64_t*>(
+        pool.At<8 * kChunkWords>(id))[i % kChunkWords];
+  }
+
+  // The slot's first bit in its word.
+  static size_t Shift(size_t slot) { return slot % kPerWord * 8 * kWidth; }
+
+  // A value is in the top bits of a word.
+  ALEPH_INLINE uint64_t Value(const Pocket& pocket, size_t slot) const {
+    return Get(Word(pocket, slot / kPerWord)) >> Shift(slot)
+                                                     << (64 - 8 * kWidth);
+  }
+  ALEPH_INLINE void SetValue(Pocket& pocket, size_t slot,
+                             uint64_t value) const {
+    uint64_t& word = Word(pocket, slot / kPerWord);
+    Set(word, (Get(word) & ~(LowBits(8 * kWidth) << Shift(slot))) |
+                  value >> (64 - 8 * kWidth) << Shift(slot));
+  }
+
+  // The routine behind Matches(). The kernel's loads are not atomic, so it is
+  // given a copy of the run, a window at a time.
+  template <typename Kernel>
+  ALEPH_INLINE static bool Run(const SharedStore* store, const Pocket* pocket,
+                               uint64_t local) {
+    constexpr size_t kWindowWords = Kernel::kWindowBytes / 8;
+    const size_t run = RunOf(local);
+    const size_t before = Get(pocket->ends[(run - 1) % kRuns]);
+    size_t begin = run == 0 ? 0 : before;
+    const size_t end = Get(pocket->ends[run]);
+    while (begin < end) {
+      const size_t first = begin / kPerWord;
+      const size_t stop = std::min(end, (first + kWindowWords) * kPerWord);
+      // The last word is repeated, so that no other cache line is touched.
+      const size_t last = (stop - 1) / kPerWord;
+      std::array<uint64_t, kWindowWords> window;
+      if (last < kInlineWords) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < kWindowWords; ++i) {
+          window[i] = Get(pocket->words[std::min(first + i, last)]);
+        }
+      } else {
+        const Slots slots{store->pool_};
+#pragma GCC unroll 8
+        for (size_t i = 0; i < kWindowWords; ++i) {
+          window[i] = Get(slots.Word(*pocket, std::min(first + i, last)));
+        }
+      }
+      if (Kernel::template AnySlotMatches<kWidth>(
+              reinterpret_cast<const char*>(window.data()), begin % kPerWord,
+              stop - first * kPerWord, local << kRunBits)) {
+        return true;
+      }
+      begin = stop;
+    }
+    return false;
+  }
+
+  const ChunkPool& pool;
+};
+
+template <typename Function>
+auto SharedStore::WithSlots(const Function& function) const {
+  return width_ == 2 ? function(Slots<2>{pool_}) : function(Slots<4>{pool_});
+}
+
+SharedStore::SharedStore(int width, MemorySource* memory)
+    : width_(width),
+      matches_(width == 2 ? Dispatch<Slots<2>>() : Dispatch<Slots<4>>()),
+      pool_(width * kChunkSlots, memory) {}
+
+void SharedStore::Claim(Pocket& pocket, size_t first) {
+  claimed_slots_ += kChunkSlots;
+  if (first >= InlineSlots()) {
+    Set(pocket.chunks[(first - InlineSlots()) / kChunkSlots], pool_.Take());
+  }
+}
+
+void SharedStore::Insert(Pocket& pocket, uint64_t local) {
+  if (NeedsSlots(pocket)) Claim(pocket, Size(pocket));
+  WithSlots([&](auto slots) {
+    size_t hole = Size(pocket);
+    for (size_t run = kRuns - 1; run > RunOf(local); --run) {
+      const size_t first = Get(pocket.ends[run - 1]);
+      slots.SetValue(pocket, hole, slots.Value(pocket, first));
+      Set(pocket.ends[run], static_cast<uint16_t>(hole + 1));
+      hole = first;
+    }
+    slots.SetValue(pocket, hole, local << kRunBits);
+    Set(pocket.ends[RunOf(local)], static_cast<uint16_t>(hole + 1));
+  });
+}
+
+size_t SharedStore::Read(const Pocket& pocket, uint64_t* entries) const {
+  return WithSlots([&](auto slots) {
+    size_t slot = 0;
+    for (uint64_t run = 0; run < kRuns; ++run) {
+      for (const size_t end = Get(pocket.ends[run]); slot < end; ++slot) {
+        entries[slot] =
+            run << (64 - kRunBits) | slots.Value(pocket, slot) >> kRunBits;
+      }
+    }
+    return slot;
+  });
+}
+
+bool SharedStore::Reserve(const Contents& left, const Contents& right) {
+  const auto chunks = [&](const Contents& contents) {
+    return CeilDiv(contents.count - std::min(contents.count, InlineSlots()),
+                   kChunkSlots);
+  };
+  return pool_.Reserve(chunks(left) + chunks(right));
+}
+
+void SharedStore::Write(Pocket& pocket, const Contents& contents) {
+  for (size_t first = 0; first < Size(pocket); first += kChunkSlots) {
+    claimed_slots_ -= kChunkSlots;
+    if (first >= InlineSlots()) {
+      pool_.Give(Get(pocket.chunks[(first - InlineSlots()) / kChunkSlots]));
+    }
+  }
+  for (size_t first = 0; first < contents.count; first += kChunkSlots) {
+    Claim(pocket, first);
+  }
+
+  // A counting sort by run, into words that are then stored whole. Each run's
+  // `next` slot moves from its start to its end.
+  std::array<uint16_t, kRuns + 1> next{};
+  for (size_t i = 0; i < contents.count; ++i) {
+    ++next[RunOf(contents.entries[i]) + 1];
+  }
+  for (size_t run = 1; run < kRuns; ++run) next[run] += next[run - 1];
+  WithSlots([&](auto slots) {
+    using Sized = decltype(slots);
+    std::array<uint64_t, kMaxEntries / Sized::kPerWord> words{};
+    for (size_t i = 0; i < contents.count; ++i) {
+      const uint64_t entry = contents.entries[i];
+      PutSlot<Sized::kBytes>(reinterpret_cast<char*>(words.data()) +
+                                 next[RunOf(entry)]++ * Sized::kBytes,
+                             entry << kRunBits);
+    }
+    for (size_t i = 0; i * Sized::kPerWord < contents.count; ++i) {
+      Set(slots.Word(pocket, i), words[i]);
+    }
+  });
+  for (size_t run = 0; run < kRuns; ++run) Set(pocket.ends[run], next[run]);
+  Set(pocket.state, (Get(pocket.state) & -kFirstOwnerBit) |
+                        (contents.crowded ? kCrowded : 0) |
+                        static_cast<uint32_t>(contents.depth));
+}
+
+}  // namespace aleph::internal

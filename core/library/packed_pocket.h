@@ -1,0 +1,207 @@
+// A pocket of the library's table, and how to read it. PackedStore changes it.
+//
+// It is one allocation: 256 runs of sorted slots, packed to the bit.
+//
+//   [anchors] [bitmap] [runs 0 to 127 ->  free  <- runs 128 to 255] [counters]
+//
+// The free slots are in the middle, so an insert moves a quarter of the slots
+// on average. The bitmap has a 1 for each run and then a 0 for each of its
+// slots. Its bits for the free slots, and one more at its end, are ones:
+//
+//   1 0 0 1 1 0 1 ...   run 0 has two slots, run 1 none, run 2 one
+//
+// So the 1 of run r, whose first slot is s, is bit r + s. An anchor is that
+// place for every 16th run, and a search starts from there.
+// No query reads the counters, which PackedStore describes.
+
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+
+#include "core/library/bit_moves.h"
+
+namespace aleph::internal {
+
+// Slots of one width, side by side in a word.
+struct Lanes {
+  uint64_t ones;  // The lowest bit of each.
+  uint64_t tops;  // The highest.
+  uint64_t bits;  // Of as many slots as one load is sure to hold.
+};
+
+// Indexed by width.
+inline constexpr auto kLanes = [] {
+  std::array<Lanes, 57> all{};
+  for (uint32_t width = 1; width < all.size(); ++width) {
+    // A slot starts at most 8 - gcd bits into its first byte.
+    const uint32_t count = (56 + std::gcd(width, 8U)) / width;
+    uint64_t ones = 0;
+    for (uint32_t i = 0; i < count; ++i) ones |= uint64_t{1} << i * width;
+    all[width] = {ones, ones << (width - 1), uint64_t{count} * width};
+  }
+  return all;
+}();
+
+// In its methods, `local` is a hash or a prefix with the pocket's bits removed.
+struct PackedPocket {
+  static constexpr int kRunBits = 8;
+  static constexpr size_t kRuns = 1 << kRunBits;
+  static constexpr size_t kAnchorRuns = 16;
+  static constexpr size_t kAnchors = kRuns / kAnchorRuns;
+  // Capacities are multiples of this, so that they are whole 16-bit words.
+  static constexpr size_t kCapacityUnit = 16;
+
+  // The greatest mean size at which to expand: five slots to a run.
+  static constexpr size_t kFullLoad = 5 * kRuns;
+  // Only keys chosen to collide reach these. The first is seven deviations
+  // above kFullLoad, and the second lets one load hold a run's zeros.
+  static constexpr size_t kMaxSlots = 1536;
+  static constexpr size_t kMaxRunSlots = 48;
+
+  struct Run {
+    size_t begin;
+    size_t size;
+  };
+
+  static size_t RunNumber(uint64_t local) { return local >> (64 - kRunBits); }
+  static bool InUpperHalf(size_t run) { return run >= kRuns / 2; }
+
+  size_t Capacity() const { return kCapacityUnit * capacity_units; }
+  size_t FreeSlots() const { return Capacity() - size; }
+  // The first slot of the upper half, and the end of the lower one.
+  size_t UpperBegin() const { return Anchors()[kAnchors / 2] - kRuns / 2; }
+  size_t LowerEnd() const { return UpperBegin() - FreeSlots(); }
+
+  uint16_t* Anchors() const { return reinterpret_cast<uint16_t*>(memory); }
+  char* Bitmap() const { return memory + 2 * kAnchors; }
+  // The last 1 takes a word of 16 bits.
+  size_t BitmapBytes() const {
+    return kRuns / 8 + kCapacityUnit / 8 * size_t{capacity_units} + 2;
+  }
+  size_t SlotBytes() const {
+    return kCapacityUnit / 8 * size_t{capacity_units} * width;
+  }
+  char* Slots() const { return Bitmap() + BitmapBytes(); }
+  uint16_t* Counters() const {
+    return reinterpret_cast<uint16_t*>(Slots() + SlotBytes());
+  }
+
+  // A slot's bits, at the top of a word.
+  uint64_t Slot(size_t slot) const {
+    return LoadBits(Slots(), slot * width) << (64 - width);
+  }
+  // The bits of `local` that a slot would hold, at the bottom of a word.
+  uint64_t SlotBits(uint64_t local) const {
+    return local << kRunBits >> (64 - width);
+  }
+
+  // Starts loading what a query for `local` is likely to read, and with
+  // kToMiddle what an insert would move.
+  template <bool kToMiddle>
+  ALEPH_INLINE void Prefetch(uint64_t local) const {
+    const size_t run = RunNumber(local);
+    const auto slots = reinterpret_cast<uintptr_t>(Slots());
+    const uintptr_t guess = slots + run * SlotBytes() / kRuns;
+    PrefetchAddress(reinterpret_cast<uintptr_t>(Bitmap()) +
+                    run * BitmapBytes() / kRuns);
+    PrefetchAddress(reinterpret_cast<uintptr_t>(memory));
+    if constexpr (kToMiddle) {
+      PrefetchAddress(reinterpret_cast<uintptr_t>(Bitmap()) +
+                      BitmapBytes() / 2);
+      PrefetchAddress(reinterpret_cast<uintptr_t>(Counters()));
+      // A fixed number, evenly spaced: a loop's end would be mispredicted.
+      const auto to_middle =
+          static_cast<intptr_t>(slots + SlotBytes() / 2 - guess);
+      const intptr_t margin = 40 - (run / (kRuns / 2) * 80);
+      const uintptr_t low = guess - margin;
+      const intptr_t stride = (to_middle + 2 * margin) >> 3;
+#pragma GCC unroll 9
+      for (size_t i = 0; i <= 8; ++i) PrefetchAddress(low + i * stride);
+    } else {
+      PrefetchAddress(guess - 24);
+      PrefetchAddress(guess + 40);
+    }
+  }
+
+  template <typename Kernel>
+  ALEPH_INLINE Run RunOf(uint64_t local) const {
+    const size_t run = RunNumber(local);
+    const size_t anchor = Anchors()[run / kAnchorRuns];
+    const char* words = Bitmap() + anchor / 8;
+    const uint64_t first = Load<uint64_t>(words) >> anchor % 8;
+
+    // The run's 1 is nearly always in one of two words. Which is a coin toss,
+    // so both are searched; in the wrong one, the rank is out of range.
+    size_t rank = run % kAnchorRuns;
+    const size_t in_first = Kernel::Select(first, rank);
+    rank -= Kernel::PopCount(first);
+    size_t further = Kernel::Select(Load<uint64_t>(words + 8), rank % 64);
+    size_t bit = anchor + in_first + in_first / 64 * (further - anchor % 8);
+    if (ALEPH_UNLIKELY((in_first & further) == 64)) {
+      do {
+        words += 8;
+        rank -= Kernel::PopCount(Load<uint64_t>(words));
+        further = Kernel::Select(Load<uint64_t>(words + 8), rank);
+        bit += further;
+      } while (further == 64);
+    }
+    return {bit - run, Kernel::TrailingZeros(LoadBits(Bitmap(), bit + 1))};
+  }
+
+  // Whether a slot of the run is a prefix of `local`. A zero slot always is.
+  template <typename Kernel>
+  ALEPH_INLINE bool Matches(Run run, uint64_t local) const {
+    const Lanes& lanes = kLanes[width];
+    const uint64_t queries = SlotBits(local) * lanes.ones;
+    size_t bit = run.begin * width;
+    for (size_t left = run.size * width;;
+         left -= lanes.bits, bit += lanes.bits) {
+      // With 4-bit slots and the query 1011:
+      //
+      //   slot               1010  0110  1100
+      //   above its marker   1100  1100  1000
+      //   differs there      0000  1100  0000   zero is a match
+      //
+      // Only a match borrows from the next lane, so the first one is exact.
+      const uint64_t slots = LoadBits(Slots(), bit);
+      const uint64_t differs =
+          (slots ^ queries) & ~(slots ^ (slots - lanes.ones));
+      const size_t match =
+          Kernel::TrailingZeros((differs - lanes.ones) & ~differs & lanes.tops);
+      if (!ALEPH_UNLIKELY(left > lanes.bits)) return match < left;
+      if (match < 64) return true;
+    }
+  }
+
+  // The first slot of the run that is not less than `local`, or the run's end.
+  template <typename Kernel>
+  ALEPH_INLINE size_t LowerBound(Run run, uint64_t local) const {
+    const Lanes& lanes = kLanes[width];
+    const uint64_t tops = lanes.tops;
+    const uint64_t queries = SlotBits(local) * lanes.ones;
+    size_t less = 0;
+    uint64_t stops = 0;
+    do {
+      const uint64_t slots = LoadBits(Slots(), (run.begin + less) * width);
+      // Where the top bits agree, subtracting the other bits decides.
+      const uint64_t rest = (slots | tops) - (queries & ~tops);
+      stops = ((slots & ~queries) | (~(slots ^ queries) & rest)) & tops;
+      less += Kernel::PopCount(tops & ~stops & (stops - 1));
+    } while (ALEPH_UNLIKELY((stops != 0 ? run.size : less) < run.size));
+    return run.begin + std::min(less, run.size);
+  }
+
+  char* memory;
+  uint16_t size;           // Slots in use.
+  uint8_t capacity_units;  // Zero if the pocket has no memory of its own.
+  uint8_t width;           // Of a slot, in bits.
+  uint16_t counter_words;
+  uint16_t counter_capacity : 15;
+  uint16_t crowded : 1;  // The table keeps some of its entries elsewhere.
+};
+
+}  // namespace aleph::internal

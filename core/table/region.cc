@@ -1,0 +1,37 @@
+#include "core/table/region.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <new>
+
+namespace aleph::internal {
+
+namespace {
+
+// Aligning costs up to 56 bytes, which only a large allocation can spare.
+size_t AlignmentFor(size_t bytes) { return bytes >= 8192 ? 64 : 8; }
+
+}  // namespace
+
+char* Region::Allocate(size_t bytes) {
+  const size_t total = sizeof(Header) + bytes + AlignmentFor(bytes);
+  void* memory = memory_->Allocate(total);
+  if (memory == nullptr) return nullptr;
+  last_ = new (memory) Header{last_, total};
+  bytes_ += total;
+  return StartOf(last_);
+}
+
+char* Region::StartOf(Header* header) {
+  // This is the size asked for if that was large, and less than it otherwise.
+  const size_t alignment = AlignmentFor(
+      std::max(header->bytes, sizeof(Header) + 64) - sizeof(Header) - 64);
+  char* start = reinterpret_cast<char*>(header + 1);
+  return start + (-reinterpret_cast<uintptr_t>(start) & (alignment - 1));
+}
+
+Region::~Region() {
+  FreeIf([](const char* /*allocation*/) { return true; });
+}
+
+}  // namespace aleph::internal

@@ -1,0 +1,157 @@
+#include "db_bench_ext/advice/estimate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "db_bench_ext/base/fail.h"
+#include "plugin/compat/builtin_filters.h"
+
+namespace aleph::bench {
+namespace {
+
+using internal::RateGoal;
+
+// A smaller gain is within the estimate's own error.
+constexpr double kLeastGain = 0.05;
+
+double Tenths(double bits) { return std::round(10 * bits) / 10; }
+
+// The inverse of BloomRate(), to a tenth of a bit.
+double BloomBitsFor(double rate) {
+  double bits = 1;
+  while (bits < 100 && internal::BloomRate(bits + 0.05) > rate) bits += 0.1;
+  return Tenths(bits);
+}
+
+double NamedIfNear(const FamilyOptions& options, double bits, double leeway) {
+  const double named = options.bits_per_key.value_or(bits);
+  return std::abs(named - bits) <= leeway ? named : bits;
+}
+
+Proposal ProposeAuto(const TreeCosts& tree, double bits) {
+  return {tree.Under({RateGoal::Kind::kWaste, internal::BloomRate(bits)}),
+          fmt::format("alephfilter:{}:auto", bits)};
+}
+
+Proposal ProposeBudget(const TreeCosts& tree, double keys, double bytes) {
+  // The range that budget_bits_per_key allows.
+  const double bits = std::clamp(Tenths(8 * bytes / keys), 2.0, 28.0);
+  // What small blocks spend on themselves buys no rate, so aim again.
+  RateGoal goal{RateGoal::Kind::kBudget, bits};
+  Cost cost = tree.Under(goal);
+  for (int round = 0; round < 3; ++round) {
+    goal.value = std::max(1.0, goal.value + bits - 8 * cost.bytes / keys);
+    cost = tree.Under(goal);
+  }
+  return {cost, fmt::format("{{id=alephfilter;budget_bits_per_key={}}}", bits)};
+}
+
+// Like is compared with like: the files that have a filter, unless none has.
+std::vector<SurveyedFile> FilesToCompare(const SurveyedFamily& family,
+                                         Caveats& caveats) {
+  const bool filtered = BitsInUse(family).has_value();
+  std::vector<SurveyedFile> files;
+  for (const SurveyedFile& file : family.files) {
+    if (file.keys == 0) continue;
+    if (file.filter.bytes == 0 && family.options.last_level_unfiltered) {
+      caveats.Add(family.name,
+                  "left out, as optimize_filters_for_hits gives it no filter",
+                  file.name);
+    } else if (file.filter.bytes == 0 && filtered) {
+      caveats.Add(family.name, "left out, as it has no filter", file.name);
+    } else {
+      files.push_back(file);
+      if (file.keys_counted) continue;
+      caveats.Add(family.name,
+                  "keys are estimated from entries, which count old versions "
+                  "and no prefixes",
+                  file.name);
+    }
+  }
+  return files;
+}
+
+}  // namespace
+
+std::optional<double> BitsInUse(const SurveyedFamily& family) {
+  double keys = 0;
+  double matches = 0;
+  double blocks = 0;
+  double bytes = 0;
+  bool only_bloom = true;
+  for (const SurveyedFile& file : family.files) {
+    if (file.filter.bytes == 0) continue;
+    keys += file.keys;
+    matches += file.keys * file.rate;
+    blocks += file.filter.blocks;
+    bytes += file.filter.bytes;
+    only_bloom = only_bloom && file.filter.Kind() == "bloom";
+  }
+  if (keys == 0) return std::nullopt;
+  // A block may be rounded up by 512 bits, and rates by level differ at will.
+  const FamilyOptions& options = family.options;
+  const double leeway =
+      options.rates_by_level ? HUGE_VAL : 0.5 + 512 * blocks / keys;
+  // Legacy Bloom falls short of its rate, but has its size.
+  const double bits = options.table.format_version < 5 && only_bloom
+                          ? Tenths(8 * bytes / keys)
+                          : BloomBitsFor(matches / keys);
+  return std::clamp(NamedIfNear(options, bits, leeway), 1.0, 100.0);
+}
+
+std::optional<Advice> Advise(const SurveyedFamily& family, double usual_bits,
+                             Caveats& caveats) {
+  std::vector<SurveyedFile> files = FilesToCompare(family, caveats);
+  if (files.empty()) return std::nullopt;
+  Advice advice;
+  advice.family = family.name;
+  advice.files = files.size();
+  std::map<std::string, double> keys_by_kind;
+  for (const SurveyedFile& file : files) {
+    advice.keys += file.keys;
+    keys_by_kind[file.filter.Kind()] += file.keys;
+  }
+  // Ribbon and aleph each write some blocks in another format.
+  advice.filter = "mixed";
+  for (const auto& [kind, keys] : keys_by_kind) {
+    if (keys > 0.75 * advice.keys) advice.filter = kind;
+  }
+
+  const TreeCosts tree(std::move(files), family.options);
+  if (!tree.OrderKnown()) {
+    caveats.Add(family.name,
+                "bytes do not show the order of " + family.comparator +
+                    ", so all files get one rate, and a lookup is taken to ask "
+                    "every sorted run");
+  }
+  if (tree.Backlog()) {
+    caveats.Add(
+        family.name,
+        "compactions are behind, so the gains look larger than they will be");
+  }
+  const Cost today = advice.today = tree.Today();
+  if (today.bytes == 0) {
+    advice.automatic = ProposeAuto(tree, usual_bits);
+    advice.automatic.worthwhile = true;
+    return advice;
+  }
+
+  // A quarter of a bit is a tenth of the rate, and not worth an odd number.
+  const double bits = BloomBitsFor(today.wasted_reads / tree.FiltersAsked());
+  advice.automatic = ProposeAuto(tree, NamedIfNear(family.options, bits, 0.25));
+  advice.budget = ProposeBudget(tree, advice.keys, today.bytes);
+  if (family.options.rates_by_level) {
+    caveats.Add(family.name, "rates by level are in use already");
+    return advice;
+  }
+  advice.automatic.worthwhile =
+      advice.automatic.bytes < (1 - kLeastGain) * today.bytes;
+  // A twentieth of the memory is a quarter of the wasted reads.
+  advice.budget->worthwhile =
+      advice.budget->wasted_reads < (1 - 5 * kLeastGain) * today.wasted_reads &&
+      advice.budget->bytes < (1 + kLeastGain) * today.bytes;
+  return advice;
+}
+
+}  // namespace aleph::bench

@@ -1,0 +1,83 @@
+#include "db_bench_ext/advice/family_options.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
+#include <rocksdb/utilities/options_util.h>
+
+#include "db_bench_ext/base/files.h"
+
+namespace aleph::bench {
+namespace {
+
+// From "ribbonfilter:16:0", or "{id=alephfilter;bits_per_key=16;}".
+std::optional<double> BitsNamedBy(const std::string& policy) {
+  const Strings words = Split(policy, ":;={}");
+  for (size_t i = 0; i + 1 < words.size(); ++i) {
+    double bits = 0;
+    if ((words[i] == "bits_per_key" || absl::EndsWith(words[i], "filter")) &&
+        absl::SimpleAtod(words[i + 1], &bits) && bits >= 1 && bits <= 100) {
+      return bits;
+    }
+  }
+  return std::nullopt;
+}
+
+int NumberOr(const std::string& text, int fallback, int least, int most) {
+  int number = 0;
+  return absl::SimpleAtoi(text, &number) ? std::clamp(number, least, most)
+                                         : fallback;
+}
+
+}  // namespace
+
+DatabaseOptions::DatabaseOptions(const std::string& folder) {
+  std::string name;
+  if (!rocksdb::GetLatestOptionsFileName(folder, rocksdb::Env::Default(), &name)
+           .ok()) {
+    return;
+  }
+  const Strings families =
+      absl::StrSplit(ReadFile(folder + '/' + name), "\n[CFOptions ");
+  for (const std::string& text : families) {
+    const absl::string_view heading = text.c_str();
+    by_heading_[std::string(absl::StripAsciiWhitespace(
+        heading.substr(0, heading.find('\n'))))] = OptionsFile(text).Values();
+  }
+}
+
+std::optional<FamilyOptions> DatabaseOptions::Of(
+    const std::string& family) const {
+  const std::string escaped = absl::StrReplaceAll(family, {{"\\", "\\\\"},
+                                                           {"#", "\\#"},
+                                                           {":", "\\:"},
+                                                           {"\r", "\\r"},
+                                                           {"\n", "\\n"}});
+  const auto found = by_heading_.find('"' + escaped + "\"]");
+  if (found == by_heading_.end()) return std::nullopt;
+  OptionMap values = found->second;
+  const auto is_on = [&](const char* name) { return values[name] == "true"; };
+
+  FamilyOptions options;
+  const std::string policy = values["filter_policy"];
+  options.bits_per_key = BitsNamedBy(policy);
+  options.rates_by_level = absl::StrContains(policy, "auto_rates=true") ||
+                           absl::StrContains(policy, "budget_bits_per_key");
+  options.leveled = values["compaction_style"] == "kCompactionStyleLevel";
+  options.level0_trigger =
+      NumberOr(values["level0_file_num_compaction_trigger"], 4, 1, 1 << 30);
+  options.fifo = values["compaction_style"] == "kCompactionStyleFIFO";
+  options.last_level_unfiltered = is_on("optimize_filters_for_hits");
+  options.partitioned = is_on("partition_filters");
+  options.cut_with_index = !is_on("decouple_partitioned_filters");
+  auto& table = options.table;
+  table.optimize_filters_for_memory = is_on("optimize_filters_for_memory");
+  table.metadata_block_size =
+      NumberOr(values["metadata_block_size"], 4096, 1, 1 << 30);
+  table.block_size_deviation =
+      NumberOr(values["block_size_deviation"], 10, 0, 100);
+  // Under 5, Bloom and Ribbon both write the legacy Bloom filter.
+  table.format_version = NumberOr(values["format_version"], 5, 2, 5);
+  return options;
+}
+
+}  // namespace aleph::bench

@@ -1,0 +1,144 @@
+#include "db_bench_ext/advice/lookups.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+
+namespace aleph::bench {
+namespace {
+
+using Range = std::pair<std::string, std::string>;  // In bytewise order.
+
+// A comparator that is not here may still order keys by their bytes, up or
+// down. Then the files all run one way, and no two of a sorted run overlap.
+bool BytesShowOrder(const std::vector<SurveyedFile>& files,
+                    const std::vector<Range>& ranges,
+                    const std::vector<size_t>& sorted_run) {
+  if (absl::StrContains(files[0].family->comparator, "BytewiseComparator")) {
+    return true;
+  }
+  bool rises = false;
+  bool falls = false;
+  std::vector<std::pair<size_t, Range>> placed;
+  for (size_t i = 0; i < files.size(); ++i) {
+    rises = rises || files[i].first_key < files[i].last_key;
+    falls = falls || files[i].first_key > files[i].last_key;
+    placed.emplace_back(sorted_run[i], ranges[i]);
+  }
+  std::sort(placed.begin(), placed.end());
+  const auto overlap = [](const auto& a, const auto& b) {
+    return a.first == b.first && a.second.second > b.second.first;
+  };
+  return !(rises && falls) &&
+         absl::c_adjacent_find(placed, overlap) == placed.end();
+}
+
+// The key that lies `share` of the way through a range. The bytes after the
+// common prefix are read as a fraction, in the alphabet that they seem to use:
+// halfway from "k100" to "k200" is "k150".
+std::string KeyWithin(const Range& range, double share) {
+  constexpr size_t kDigits = 6;
+  const auto& [low, high] = range;
+  const size_t common =
+      std::mismatch(low.begin(), low.end(), high.begin(), high.end()).first -
+      low.begin();
+  const std::string from = low.substr(common, kDigits);
+  const std::string to = high.substr(common, kDigits);
+  const std::string both = from + to;
+  const auto [zero, base] =
+      absl::c_all_of(both, absl::ascii_isdigit)   ? std::pair(int{'0'}, 10)
+      : absl::c_all_of(both, absl::ascii_isprint) ? std::pair(int{' '}, 95)
+                                                  : std::pair(0, 256);
+  const auto fraction = [zero = zero, base = base](const std::string& digits) {
+    double value = 0;
+    for (size_t i = digits.size(); i-- > 0;) {
+      value = (value + static_cast<uint8_t>(digits[i]) - zero) / base;
+    }
+    return value;
+  };
+  double rest = fraction(from) + share * (fraction(to) - fraction(from));
+  std::string key = low.substr(0, common);
+  while (key.size() < common + kDigits) {
+    const int digit = static_cast<int>(rest *= base);
+    rest -= digit;
+    key += static_cast<char>(zero + digit);
+  }
+  return std::clamp(key, low, high);
+}
+
+void AskEverySortedRun(const std::vector<SurveyedFile>& files,
+                       Lookups& lookups) {
+  std::vector<double> keys(lookups.sorted_run.back() + 1);
+  for (size_t i = 0; i < files.size(); ++i) {
+    keys[lookups.sorted_run[i]] += files[i].keys;
+  }
+  for (size_t i = 0; i < files.size(); ++i) {
+    lookups.asked.push_back(files[i].keys / keys[lookups.sorted_run[i]]);
+  }
+  absl::c_iota(lookups.paths.emplace_back(keys.size()), 0);
+}
+
+// Probes stand for equal shares of each file's keys. A file is asked for those
+// that lie in its range.
+void AskByRange(const std::vector<SurveyedFile>& files,
+                const std::vector<Range>& ranges, Lookups& lookups) {
+  constexpr size_t kPaths = 256;
+  const size_t each = std::clamp<size_t>(16384 / files.size(), 2, 256);
+  std::vector<std::pair<std::string, double>> probes;
+  for (size_t i = 0; i < files.size(); ++i) {
+    for (size_t probe = 0; probe < each; ++probe) {
+      probes.emplace_back(KeyWithin(ranges[i], (probe + 0.5) / each),
+                          files[i].keys / each);
+    }
+  }
+  std::sort(probes.begin(), probes.end());
+  Strings keys;
+  std::vector<double> before = {0};  // The weight of the probes before each.
+  for (auto& [key, weight] : probes) {
+    keys.push_back(std::move(key));
+    before.push_back(before.back() + weight);
+  }
+
+  lookups.paths.resize(kPaths);
+  const auto share_before = [&](Strings::const_iterator key) {
+    return before[key - keys.cbegin()] / before.back();
+  };
+  for (size_t i = 0; i < files.size(); ++i) {
+    const double begin =
+        share_before(absl::c_lower_bound(keys, ranges[i].first));
+    const double end =
+        share_before(absl::c_upper_bound(keys, ranges[i].second));
+    lookups.asked.push_back(end - begin);
+    for (size_t path = std::lround(begin * kPaths);
+         path < static_cast<size_t>(std::lround(end * kPaths)); ++path) {
+      lookups.paths[path].push_back(lookups.sorted_run[i]);
+    }
+  }
+}
+
+}  // namespace
+
+Lookups SpreadLookups(const std::vector<SurveyedFile>& files) {
+  Lookups lookups;
+  std::vector<Range> ranges;
+  size_t sorted_run = 0;
+  for (size_t i = 0; i < files.size(); ++i) {
+    // Each file of level 0 is a sorted run of its own.
+    if (i != 0 &&
+        (files[i].level == 0 || files[i].level != files[i - 1].level)) {
+      ++sorted_run;
+    }
+    lookups.sorted_run.push_back(sorted_run);
+    ranges.emplace_back(std::minmax(files[i].first_key, files[i].last_key));
+  }
+  lookups.order_known = BytesShowOrder(files, ranges, lookups.sorted_run);
+  if (lookups.order_known) {
+    AskByRange(files, ranges, lookups);
+  } else {
+    AskEverySortedRun(files, lookups);
+  }
+  return lookups;
+}
+
+}  // namespace aleph::bench

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace aleph::bench {
+
+// The whole of a file or pipe. Fails with its name and the cause.
+std::string ReadFile(const std::string& path);
+
+// Replaces a regular file all at once, so that a failure leaves the old one.
+void WriteFile(const std::string& path, std::string_view text);
+void WriteStandardOutput(std::string_view text);
+
+// Up to `bytes` from the start of a file, or "" if it cannot be read.
+std::string ReadHead(const std::string& path, size_t bytes);
+
+}  // namespace aleph::bench

@@ -1,0 +1,191 @@
+#include "db_bench_ext/data/table_tail.h"
+
+#include <rocksdb/table.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "core/hash.h"
+#include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/base/lists.h"
+
+namespace aleph::bench {
+namespace {
+
+// Every block is followed by its kind of compression, and a checksum of both.
+constexpr size_t kBlockTrailerBytes = 5;
+
+uint32_t BlockChecksum(uint64_t kind, std::string_view bytes) {
+  switch (kind) {
+    case rocksdb::kCRC32c:
+      return StoredCrc(bytes);
+    case rocksdb::kxxHash:
+      return XXH32(bytes.data(), bytes.size(), 0);
+    case rocksdb::kxxHash64:
+      return XXH64(bytes.data(), bytes.size(), 0);
+    case rocksdb::kXXH3:  // The last byte, which is mixed in apart, is 0 here.
+      return XXH3_64bits(bytes.data(), bytes.size() - 1);
+    default:
+      Fail("its kind of checksum, {}, is unknown", kind);
+  }
+}
+
+// A block of keys ends in the offsets of some entries, and how many those are.
+// The count's top 4 bits are flags.
+Cursor EntriesOf(std::string_view block) {
+  Cursor all(block);
+  all.Bytes(block.size() - 4);
+  const uint64_t offsets = all.Fixed(4) & 0x0fff'ffff;
+  return Cursor(Cursor(block).Bytes(block.size() - 4 - 4 * offsets));
+}
+
+// An entry has three lengths: what its key shares with the last, the rest of
+// its key, and its value. Then come that rest and the value.
+std::map<std::string, std::string> ValuesByKey(std::string_view block) {
+  std::map<std::string, std::string> values;
+  std::string key;
+  for (Cursor entries = EntriesOf(block); entries.Left() != 0;) {
+    key = std::string(Cursor(key).Bytes(entries.Varint()));
+    const uint64_t rest = entries.Varint();
+    const uint64_t value = entries.Varint();
+    key += entries.Bytes(rest);
+    values[key] = entries.Bytes(value);
+  }
+  return values;
+}
+
+}  // namespace
+
+TableTail::TableTail(const std::string& path)
+    : file_(path, std::ios::binary | std::ios::ate) {
+  if (!file_) Fail("{}", std::strerror(errno));
+  file_bytes_ = file_.tellg();
+  const uint64_t last = std::min<uint64_t>(file_bytes_, 8192);
+  last_bytes_ = ReadBytes({file_bytes_ - last, last});
+
+  for (const auto& [name, value] : ValuesByKey(ReadBlock(ReadFooter()))) {
+    Cursor extent(value);
+    const auto [kind, policy] = std::pair<std::string, std::string>(
+        absl::StrSplit(name, absl::MaxSplits('.', 1)));
+    if (kind == "fullfilter" || kind == "partitionedfilter") {
+      filter_ = ReadExtent(extent);
+      filter_name_ = policy;
+      partitioned_ = kind != "fullfilter";
+    } else if (name == "rocksdb.properties") {
+      const Extent where = ReadExtent(extent);
+      properties_ = ValuesByKey(ReadBlock(where, /*verify=*/false));
+      // Ingestion may write this one after the checksum was taken.
+      const std::string changed = Text("external_sst_file.global_seqno");
+      if (changed.find_first_not_of('\0') == std::string::npos) {
+        ReadBlock(where);
+      }
+    }
+  }
+  if (properties_.empty()) Fail("it has no table properties");
+}
+
+std::string TableTail::Text(const std::string& name) const {
+  const auto found = properties_.find("rocksdb." + name);
+  return found == properties_.end() ? "" : found->second;
+}
+
+uint64_t TableTail::Number(const std::string& name) const {
+  const std::string text = Text(name);
+  return text.empty() ? 0 : Cursor(text).Varint();
+}
+
+void TableTail::ReadFilter(const std::function<void(std::string_view)>& use) {
+  const std::string block = ReadBlock(filter_);
+  if (!partitioned_) return use(block);
+
+  // The block is an index of the partitions. From format_version 4, a value
+  // has no length. If its key shares bytes with the last, it is only the change
+  // in size, as 0, -1, 1, -2..., and its partition follows the last one.
+  const bool short_values = Number("index.value.is.delta.encoded") != 0;
+  Extent extent = {};
+  for (Cursor entries = EntriesOf(block); entries.Left() != 0;) {
+    const bool shares = entries.Varint() != 0;
+    const uint64_t rest = entries.Varint();
+    if (!short_values) entries.Varint();
+    entries.Bytes(rest);
+    if (short_values && shares) {
+      const uint64_t change = entries.Varint();
+      extent = {extent.offset + extent.bytes + kBlockTrailerBytes,
+                extent.bytes + (change % 2 == 0 ? change / 2 : ~(change / 2))};
+    } else {
+      extent = ReadExtent(entries);
+    }
+    use(ReadBlock(extent));
+  }
+}
+
+TableTail::Extent TableTail::ReadExtent(Cursor& fields) {
+  const uint64_t offset = fields.Varint();
+  return {offset, fields.Varint()};
+}
+
+std::string TableTail::ReadBytes(Extent extent) {
+  if (extent.offset > file_bytes_ ||
+      extent.bytes > file_bytes_ - extent.offset) {
+    throw Damaged("a block lies outside the file");
+  }
+  const uint64_t held_from = file_bytes_ - last_bytes_.size();
+  if (extent.offset >= held_from) {
+    return last_bytes_.substr(extent.offset - held_from, extent.bytes);
+  }
+  std::string bytes(extent.bytes, '\0');
+  if (!file_.seekg(extent.offset).read(bytes.data(), bytes.size())) {
+    Fail("reading failed at byte {}", extent.offset);
+  }
+  return bytes;
+}
+
+std::string TableTail::ReadBlock(Extent extent, bool verify) {
+  extent.bytes = std::min(extent.bytes, file_bytes_);
+  std::string block =
+      ReadBytes({extent.offset, extent.bytes + kBlockTrailerBytes});
+  Cursor fields(block);
+  const std::string_view summed = fields.Bytes(extent.bytes + 1);
+  uint32_t stored = fields.Fixed(4);
+  // From format_version 6, a checksum also depends on the file and the place.
+  if (checksum_salt_ != 0) {
+    stored -= checksum_salt_ ^ (extent.offset + (extent.offset >> 32));
+  }
+  if (summed.back() != rocksdb::kNoCompression ||
+      (verify && checksum_kind_ != rocksdb::kNoChecksum &&
+       stored != BlockChecksum(checksum_kind_, summed))) {
+    throw Damaged("a checksum is wrong");
+  }
+  block.resize(extent.bytes);
+  return block;
+}
+
+// Returns where the metaindex is. The footer has 53 bytes:
+//
+//   kind of checksum (1)   40 bytes   format_version (4)   magic number (8)
+//
+// The 40 begin with the metaindex's extent. From version 6 they are a marker, a
+// checksum, a salt and its size, 4 bytes each, and it lies just before them.
+TableTail::Extent TableTail::ReadFooter() {
+  constexpr uint64_t kFooterBytes = 53;
+  constexpr uint64_t kBlockBasedMagic = 0x88e2'41b7'85f4'cff7;
+  const uint64_t start = file_bytes_ - std::min(file_bytes_, kFooterBytes);
+  const std::string footer = ReadBytes({start, kFooterBytes});
+  Cursor fields(footer);
+  checksum_kind_ = fields.Fixed(1);
+  Cursor middle(fields.Bytes(40));
+  const uint64_t version = fields.Fixed(4);
+  if (fields.Fixed(8) != kBlockBasedMagic) {
+    Fail(
+        "it does not end as a block-based table, the only kind that takes a "
+        "filter policy");
+  }
+  if (version < 6) return ReadExtent(middle);
+  middle.Bytes(8);
+  checksum_salt_ = middle.Fixed(4);
+  const uint64_t bytes = middle.Fixed(4);
+  return {start - kBlockTrailerBytes - bytes, bytes};
+}
+
+}  // namespace aleph::bench

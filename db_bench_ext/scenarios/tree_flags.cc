@@ -1,0 +1,83 @@
+#include "db_bench_ext/scenarios/tree_flags.h"
+
+#include <algorithm>
+
+namespace aleph::bench {
+namespace {
+
+// Every tree holds a flush in memory, several times over.
+constexpr int64_t kLargestFlush = 256 << 20;
+
+const std::vector<std::pair<std::string, tree::Shape>> kShapes = {
+    {"leveled", tree::Shape::kLeveled},
+    {"reopened", tree::Shape::kReopened},
+    {"static-levels", tree::Shape::kStaticLevels},
+    {"universal", tree::Shape::kUniversal},
+    {"in-order", tree::Shape::kInOrder},
+    {"fifo", tree::Shape::kFifo},
+    {"bulk-load", tree::Shape::kBulkLoad}};
+
+std::vector<Candidate> TakeTreeFilters(Flags& flags, double bits) {
+  std::vector<Candidate> filters = TakeFilters(
+      flags, bits,
+      {"bloom", "ribbon", "aleph-auto", "ribbon-budget", "aleph-budget"});
+  // With no filter, RocksDB does not count the reads that are wasted.
+  const auto is_none = [](const Candidate& filter) {
+    return filter.Policy() == kNoPolicy;
+  };
+  filters.erase(std::remove_if(filters.begin(), filters.end(), is_none),
+                filters.end());
+  if (filters.empty()) Fail("--filters=none leaves no filter for the tree.");
+  return filters;
+}
+
+}  // namespace
+
+TreeSetup TakeTreeSetup(Plan& plan) {
+  Flags& flags = plan.CommandLine();
+  TreeSetup setup;
+  tree::Recipe& recipe = setup.recipe;
+  const int64_t keys = flags.TakeInteger(
+      "num", 1'000'000, 2 * tree::kCountedFlushes, kLargestCount);
+  // The usual flush, unless that would make under 125 flushes, or over 250.
+  const int64_t usual =
+      std::clamp<int64_t>(recipe.keys_per_flush, keys / 250, keys / 125);
+  setup.keys = keys;
+  recipe.keys_per_flush =
+      flags.TakeInteger("keys_per_flush", std::max<int64_t>(usual, 1), 1,
+                        keys / tree::kCountedFlushes);
+  recipe.value_bytes =
+      flags.TakeInteger("value_size", recipe.value_bytes, 0, 1 << 20);
+  if (recipe.keys_per_flush * (kEntryBytes + recipe.value_bytes) >
+      kLargestFlush) {
+    Fail(
+        "a flush of {} keys would pass {} bytes. Lower --keys_per_flush or "
+        "--value_size.",
+        recipe.keys_per_flush, kLargestFlush);
+  }
+  recipe.seed = plan.Seed();
+  setup.partitioned = flags.TakeSwitch("partition_index_and_filters");
+  setup.repeats = plan.MostRepeats();
+  return setup;
+}
+
+std::vector<TreeCase> TakeTreeCases(Flags& flags, TreeSetup setup,
+                                    std::vector<double> sweep) {
+  Strings names;
+  for (const auto& shape : kShapes) names.push_back(shape.first);
+  Strings shapes = flags.TakeList("shape");
+  if (shapes.empty()) shapes = {names[0]};
+  if (Contains(shapes, "all")) shapes = names;
+  absl::c_sort(sweep);
+  std::vector<TreeCase> cases;
+  for (const std::string& shape : shapes) {
+    setup.recipe.shape = kShapes[IndexOfChoice("shape", shape, names)].second;
+    for (const double bits : sweep) {
+      cases.push_back({fmt::format("{}, {} bits", shape, bits), setup,
+                       TakeTreeFilters(flags, bits)});
+    }
+  }
+  return cases;
+}
+
+}  // namespace aleph::bench

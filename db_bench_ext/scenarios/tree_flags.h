@@ -1,0 +1,27 @@
+// The trees that the command line asks for.
+
+#pragma once
+
+#include "db_bench_ext/scenarios/plan.h"
+#include "db_bench_ext/tree/lockstep.h"
+
+namespace aleph::bench {
+
+// What an entry takes besides its value: 12 bytes of key, and 8 of sequence
+// number.
+inline constexpr double kEntryBytes = 20;
+
+struct TreeCase {
+  std::string label;
+  TreeSetup setup;
+  std::vector<Candidate> filters;
+};
+
+// What every tree scenario reads.
+TreeSetup TakeTreeSetup(Plan& plan);
+
+// One case for each --shape and each number of bits.
+std::vector<TreeCase> TakeTreeCases(Flags& flags, TreeSetup setup,
+                                    std::vector<double> sweep);
+
+}  // namespace aleph::bench

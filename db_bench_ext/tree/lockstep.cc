@@ -1,0 +1,212 @@
+#include "db_bench_ext/tree/lockstep.h"
+
+#include <rocksdb/cache.h>
+#include <rocksdb/perf_context.h>
+#include <sys/resource.h>
+
+#include <chrono>
+#include <deque>
+#include <fstream>
+#include <future>
+#include <random>
+
+#include "benchmarks/support/cpu_time.h"
+#include "benchmarks/support/interrupt.h"
+#include "db_bench_ext/tree/metered_policy.h"
+
+namespace aleph::bench {
+namespace {
+
+// A turn takes about a millisecond. From disk, a present key costs a read.
+constexpr int kLookupsPerTurn = 200;
+constexpr int kPresentLookupsFromDisk = 10;
+
+// How long this thread has waited for a core. 0 if the kernel keeps no count.
+std::chrono::nanoseconds TimeQueued() {
+  int64_t running = 0;
+  int64_t queued = 0;
+  std::ifstream("/proc/thread-self/schedstat") >> running >> queued;
+  return std::chrono::nanoseconds(queued);
+}
+
+// The wall clock without those waits. That leaves the thread's own work and its
+// waits for the disk, however busy the machine.
+double UnhinderedSeconds() {
+  for (;;) {
+    const auto queued = TimeQueued();
+    const auto now = std::chrono::steady_clock::now().time_since_epoch();
+    if (queued == TimeQueued()) {
+      return std::chrono::duration<double>(now - queued).count();
+    }
+  }
+}
+
+void Adjust(const TreeSetup& setup, rocksdb::Options& options,
+            rocksdb::BlockBasedTableOptions& table) {
+  options.use_direct_reads = setup.direct_reads;
+  if (setup.partitioned) {
+    table.partition_filters = true;
+    table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
+  }
+  if (setup.cache_bytes == 0) return;
+  // One shard, in which filters and indexes outrank the data.
+  table.block_cache = rocksdb::NewLRUCache(setup.cache_bytes, 0, false, 0.95);
+  table.cache_index_and_filter_blocks = true;
+}
+
+// One filter's tree.
+class MeasuredTree {
+ public:
+  MeasuredTree(const std::string& folder, const TreeSetup& setup,
+               const Candidate& filter)
+      : setup_(setup), name_(filter.name), tree_(folder, RecipeFor(filter)) {
+    for (LookupCosts* costs : {&result_.absent, &result_.present}) {
+      costs->microseconds.resize(setup.repeats);
+    }
+  }
+
+  const tree::Tree& Tree() const { return tree_; }
+
+  // Up to the counted flushes. A bulk load has none: it ends in a compaction.
+  void Grow() {
+    if (IsBulk()) {
+      tree_.Fill(setup_.keys);
+      return;
+    }
+    const uint64_t flushes = setup_.keys / setup_.recipe.keys_per_flush;
+    for (uint64_t i = tree::kCountedFlushes; i < flushes; ++i) tree_.Flush();
+    peak_ = 0;
+  }
+
+  void FlushAndCount() {
+    if (!IsBulk()) tree_.Flush();
+    result_.counts += tree_.Count(setup_.recipe.lookups);
+  }
+
+  // A negative `repeat` only warms the caches.
+  void TakeTurn(const Strings& keys, bool present, int repeat) {
+    const auto clock =
+        setup_.cache_bytes != 0 ? UnhinderedSeconds : measure::ThreadCpuSeconds;
+    const uint64_t& blocks = rocksdb::get_perf_context()->block_read_count;
+    const uint64_t blocks_before = blocks;
+    const bool kept = present && setup_.recipe.shape != tree::Shape::kFifo;
+    const rocksdb::ReadOptions options;
+    std::string value;
+    const double start = clock();
+    for (const std::string& key : keys) {
+      const rocksdb::Status status = tree_.db().Get(options, key, &value);
+      if (status.ok() ? !present : kept || !status.IsNotFound()) {
+        Fail("with {}, a lookup of {} key gave: {}", name_,
+             present ? "a present" : "an absent", status.ToString());
+      }
+    }
+    const double seconds = clock() - start;
+    if (repeat < 0) return;
+    LookupCosts& costs = present ? result_.present : result_.absent;
+    const double lookups = keys.size() * tree::kCountedFlushes;
+    costs.microseconds[repeat] += 1e6 * seconds / lookups;
+    costs.lookups += keys.size();
+    costs.blocks_read += blocks - blocks_before;
+  }
+
+  TreeResult Finish() {
+    if (result_.counts.Total().filter_bytes == 0) {
+      Fail(
+          "{} was not in use, so its figures would be false: no file has a "
+          "filter.",
+          name_);
+    }
+    result_.builder_peak = peak_;
+    return result_;
+  }
+
+ private:
+  bool IsBulk() const { return setup_.recipe.shape == tree::Shape::kBulkLoad; }
+
+  tree::Recipe RecipeFor(const Candidate& filter) {
+    tree::Recipe recipe = setup_.recipe;
+    recipe.policy = [this, policy = tree::PolicyNamed(filter.Policy())] {
+      return Metered(policy(), peak_);
+    };
+    recipe.adjust = [this](auto&... options) { Adjust(setup_, options...); };
+    recipe.flushed = ThrowIfInterrupted;
+    recipe.lookups = 0;  // Fill() need not count.
+    return recipe;
+  }
+
+  const TreeSetup& setup_;
+  std::string name_;
+  std::atomic<size_t> peak_{0};
+  tree::Tree tree_;
+  TreeResult result_;
+};
+
+void InParallel(std::deque<MeasuredTree>& trees, void (MeasuredTree::*work)()) {
+  std::vector<std::future<void>> jobs;
+  jobs.reserve(trees.size());
+  for (MeasuredTree& one : trees) {
+    jobs.push_back(std::async(std::launch::async, work, &one));
+  }
+  for (std::future<void>& job : jobs) job.get();
+}
+
+// The trees take turns at the same keys, each going first as often as another.
+void TimeLookups(std::deque<MeasuredTree>& trees, const TreeSetup& setup,
+                 size_t moment, std::mt19937_64& random) {
+  const tree::Tree& tree = trees[0].Tree();
+  for (const bool present : {false, true}) {
+    Strings keys(present && setup.cache_bytes != 0 ? kPresentLookupsFromDisk
+                                                   : kLookupsPerTurn);
+    for (int repeat = -1; repeat < setup.repeats; ++repeat) {
+      ThrowIfInterrupted();
+      for (std::string& key : keys) {
+        const uint64_t index = random() % tree.Written();
+        key = present ? tree.Present(index) : tree.Absent(index);
+      }
+      for (size_t turn = 0; turn < trees.size(); ++turn) {
+        trees[(turn + moment + repeat + 1) % trees.size()].TakeTurn(
+            keys, present, repeat);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<TreeResult> GrowTrees(
+    const std::string& folder, const TreeSetup& setup,
+    const std::vector<Candidate>& filters,
+    const std::function<void(const std::string&)>& step) {
+  for (const auto pool : {rocksdb::Env::LOW, rocksdb::Env::HIGH}) {
+    rocksdb::Env::Default()->IncBackgroundThreadsIfNeeded(filters.size(), pool);
+  }
+  // The trees keep every file open, which passes the usual soft limit of 1,024.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+  std::deque<MeasuredTree> trees;
+  for (const Candidate& filter : filters) {
+    trees.emplace_back(fmt::format("{}/{}", folder, trees.size()), setup,
+                       filter);
+  }
+  step("filling");
+  InParallel(trees, &MeasuredTree::Grow);
+
+  constexpr size_t kFlushesPerStep = tree::kCountedFlushes / (kTreeSteps - 1);
+  std::mt19937_64 random(setup.recipe.seed);
+  for (size_t moment = 0; moment < tree::kCountedFlushes; ++moment) {
+    if (moment % kFlushesPerStep == 0) {
+      step(fmt::format("counting, {} flushes to go",
+                       tree::kCountedFlushes - moment));
+    }
+    InParallel(trees, &MeasuredTree::FlushAndCount);
+    TimeLookups(trees, setup, moment, random);
+  }
+  std::vector<TreeResult> results;
+  results.reserve(trees.size());
+  for (MeasuredTree& one : trees) results.push_back(one.Finish());
+  return results;
+}
+
+}  // namespace aleph::bench

@@ -1,0 +1,186 @@
+// Every function by which a host gives RocksDB the options of a column family,
+// defined anew. Only libaleph_preload.so includes this, once, after
+// plugin/host/preload/intercept.h.
+//
+// The classes stand in for RocksDB's and yield the same symbols. A form that
+// the host's release lacks is never called. The other ways to open a database
+// go through these, and options laid over twice are as if laid over once.
+
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "plugin/compat/version.h"
+
+#define ALEPH_ENTRY [[gnu::used, gnu::visibility("default")]]
+
+namespace ROCKSDB_NAMESPACE {
+
+class ColumnFamilyHandle;
+class DB;
+struct ColumnFamilyDescriptor;
+struct ReadOptions;
+struct TransactionDBOptions;
+struct WriteOptions;
+
+namespace entry {
+
+using aleph::internal::Intercept;
+using Families = const std::vector<ColumnFamilyDescriptor>&;
+using Handles = std::vector<ColumnFamilyHandle*>*;
+using Path = const std::string&;
+#if ALEPH_ROCKSDB_AT_LEAST(9, 11)
+using Db = std::unique_ptr<DB>*;
+#else
+using Db = DB**;
+#endif
+
+}  // namespace entry
+
+class DB {
+ public:
+  ALEPH_ENTRY static Status Open(const Options& options, entry::Path path,
+                                 entry::Db db) {
+    return entry::Intercept(Open, options, path, db);
+  }
+  ALEPH_ENTRY static Status Open(const DBOptions& options, entry::Path path,
+                                 entry::Families families,
+                                 entry::Handles handles, entry::Db db) {
+    return entry::Intercept(Open, options, path, families, handles, db);
+  }
+
+  ALEPH_ENTRY static Status OpenForReadOnly(const Options& options,
+                                            entry::Path path, entry::Db db,
+                                            bool refuse_wal) {
+    return entry::Intercept(OpenForReadOnly, options, path, db, refuse_wal);
+  }
+  ALEPH_ENTRY static Status OpenForReadOnly(const DBOptions& options,
+                                            entry::Path path,
+                                            entry::Families families,
+                                            entry::Handles handles,
+                                            entry::Db db, bool refuse_wal) {
+    return entry::Intercept(OpenForReadOnly, options, path, families, handles,
+                            db, refuse_wal);
+  }
+
+  ALEPH_ENTRY static Status OpenAsSecondary(const Options& options,
+                                            entry::Path path,
+                                            entry::Path own_path,
+                                            entry::Db db) {
+    return entry::Intercept(OpenAsSecondary, options, path, own_path, db);
+  }
+  ALEPH_ENTRY static Status OpenAsSecondary(
+      const DBOptions& options, entry::Path path, entry::Path own_path,
+      entry::Families families, entry::Handles handles, entry::Db db) {
+    return entry::Intercept(OpenAsSecondary, options, path, own_path, families,
+                            handles, db);
+  }
+
+  // From 9.2.
+  ALEPH_ENTRY static Status OpenAsFollower(const Options& options,
+                                           entry::Path path, entry::Path leader,
+                                           std::unique_ptr<DB>* db) {
+    return entry::Intercept(OpenAsFollower, options, path, leader, db);
+  }
+  ALEPH_ENTRY static Status OpenAsFollower(const DBOptions& options,
+                                           entry::Path path, entry::Path leader,
+                                           entry::Families families,
+                                           entry::Handles handles,
+                                           std::unique_ptr<DB>* db) {
+    return entry::Intercept(OpenAsFollower, options, path, leader, families,
+                            handles, db);
+  }
+};
+
+class TransactionDB {
+ public:
+  ALEPH_ENTRY static Status Open(const Options& options,
+                                 const TransactionDBOptions& transactions,
+                                 entry::Path path, TransactionDB** db) {
+    return entry::Intercept(Open, options, transactions, path, db);
+  }
+  ALEPH_ENTRY static Status Open(const DBOptions& options,
+                                 const TransactionDBOptions& transactions,
+                                 entry::Path path, entry::Families families,
+                                 entry::Handles handles, TransactionDB** db) {
+    return entry::Intercept(Open, options, transactions, path, families,
+                            handles, db);
+  }
+};
+
+class DBImpl {
+ public:
+  // Behind every public way to create or import a family, all of them virtual.
+  // The second form replaces the first in 8.11.
+  ALEPH_ENTRY Status CreateColumnFamilyImpl(const ColumnFamilyOptions& options,
+                                            const std::string& name,
+                                            ColumnFamilyHandle** handle) {
+    return aleph::internal::InterceptMember(&DBImpl::CreateColumnFamilyImpl,
+                                            this, options, name, handle);
+  }
+  ALEPH_ENTRY Status CreateColumnFamilyImpl(const ReadOptions& read,
+                                            const WriteOptions& write,
+                                            const ColumnFamilyOptions& options,
+                                            const std::string& name,
+                                            ColumnFamilyHandle** handle) {
+    return aleph::internal::InterceptMember(&DBImpl::CreateColumnFamilyImpl,
+                                            this, read, write, options, name,
+                                            handle);
+  }
+
+  // Each open for writing calls this, under one symbol in every release and C++
+  // ABI. So it is seen even where none of the functions above has the host's.
+  ALEPH_ENTRY static Status ValidateOptions(const DBOptions& options) {
+    return aleph::internal::Observe(ValidateOptions, options);
+  }
+};
+
+ALEPH_ENTRY inline Status RepairDB(entry::Path path, const Options& options) {
+  return entry::Intercept(RepairDB, path, options);
+}
+ALEPH_ENTRY inline Status RepairDB(entry::Path path, const DBOptions& options,
+                                   entry::Families families) {
+  return entry::Intercept(RepairDB, path, options, families);
+}
+ALEPH_ENTRY inline Status RepairDB(entry::Path path, const DBOptions& options,
+                                   entry::Families families,
+                                   const ColumnFamilyOptions& others) {
+  return entry::Intercept(RepairDB, path, options, families, others);
+}
+
+// SstFileWriter's constructor, by its symbol, since C++ gives a constructor no
+// address. It loses its last parameter in 11.0.
+#define ALEPH_WRITER_SYMBOL                                            \
+  "_ZN7rocksdb13SstFileWriterC1ERKNS_10EnvOptionsERKNS_7OptionsEPKNS_" \
+  "10ComparatorEPNS_18ColumnFamilyHandleEbNS_3Env10IOPriorityE"
+
+ALEPH_ENTRY inline void ConstructWriter(void*, const EnvOptions&,
+                                        const Options&, const Comparator*,
+                                        ColumnFamilyHandle*, bool, int,
+                                        bool) asm(ALEPH_WRITER_SYMBOL "b");
+ALEPH_ENTRY inline void ConstructWriter(void*, const EnvOptions&,
+                                        const Options&, const Comparator*,
+                                        ColumnFamilyHandle*, bool,
+                                        int) asm(ALEPH_WRITER_SYMBOL);
+
+inline void ConstructWriter(void* writer, const EnvOptions& env,
+                            const Options& options,
+                            const Comparator* comparator,
+                            ColumnFamilyHandle* family, bool drop_pages,
+                            int priority, bool skip_filters) {
+  aleph::internal::InterceptWriter(ConstructWriter, writer, env, options,
+                                   comparator, family, drop_pages, priority,
+                                   skip_filters);
+}
+inline void ConstructWriter(void* writer, const EnvOptions& env,
+                            const Options& options,
+                            const Comparator* comparator,
+                            ColumnFamilyHandle* family, bool drop_pages,
+                            int priority) {
+  aleph::internal::InterceptWriter(ConstructWriter, writer, env, options,
+                                   comparator, family, drop_pages, priority);
+}
+
+}  // namespace ROCKSDB_NAMESPACE

@@ -1,0 +1,109 @@
+#include "plugin/host/loader/host_rocksdb.h"
+
+#include <dlfcn.h>
+
+#include <cstring>
+
+#include "plugin/compat/host_abi.h"
+
+// Tells a loader from the host's libraries.
+extern "C" [[gnu::visibility("default")]] const char aleph_loader = 0;
+
+namespace aleph::internal {
+namespace {
+
+bool IsLoader(const LoadedObject& object) {
+  return object.Exported("aleph_loader") != nullptr;
+}
+
+const StringAbi* AbiOf(const LoadedObject& rocksdb) {
+  for (const StringAbi& abi : kStringAbis) {
+    if (rocksdb.Exported(RocksDbSymbol(abi.witness).c_str()) != nullptr) {
+      return &abi;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Text RocksDbSymbol(const char* name) {
+  return Text::Of("_ZN%zu%s%s", std::strlen(kRocksDbNamespace),
+                  kRocksDbNamespace, name);
+}
+
+Text RegistrySymbol() { return RocksDbSymbol(kRegistryFunction); }
+
+void* HostsDefinition(const char* symbol, const void* caller,
+                      const LoadedObject& preferred) {
+  // The dynamic linker tries the global scope, then the caller's dependencies.
+  if (void* address = dlsym(RTLD_NEXT, symbol)) return address;
+  const LoadedObject calling = LoadedObject::At(caller);
+  void* handle = calling.IsProgram()
+                     ? nullptr
+                     : dlopen(calling.path(), RTLD_LAZY | RTLD_NOLOAD);
+  void* address = nullptr;
+  if (handle != nullptr) {
+    address = dlsym(handle, symbol);
+    dlclose(handle);
+  }
+  dlerror();  // Or the host would find these failures there.
+  if (address != nullptr && !IsLoader(LoadedObject::At(address))) {
+    return address;
+  }
+  if ((address = preferred.Exported(symbol)) != nullptr) return address;
+  return LoadedObject::Find([symbol](const LoadedObject& object) {
+           return object.Exported(symbol) != nullptr && !IsLoader(object);
+         })
+      .Exported(symbol);
+}
+
+LoadedObject FindRocksDb() {
+  const Text registry = RegistrySymbol();
+  const auto exports = [&registry](const LoadedObject& object) {
+    return object.Exported(registry.c_str()) != nullptr;
+  };
+  const LoadedObject fitting = LoadedObject::Find([&](const auto& object) {
+    return exports(object) && Misfit(object).empty();
+  });
+  return fitting ? fitting : LoadedObject::Find(exports);
+}
+
+LoadedObject FindEmbeddedRocksDb() {
+  return LoadedObject::Find([](const LoadedObject& object) {
+    return !IsLoader(object) && object.HasConstant(kRocksDbConstant);
+  });
+}
+
+Text Misfit(const LoadedObject& rocksdb) {
+  const StringAbi* abi = AbiOf(rocksdb);
+  void* release_function =
+      abi != nullptr
+          ? rocksdb.Exported(RocksDbSymbol(abi->release_function).c_str())
+          : nullptr;
+  if (release_function == nullptr) {
+    return Text::Of(
+        "aleph was built for RocksDB %s, but this program runs one that does "
+        "not tell its release",
+        kBuiltRelease);
+  }
+  const ForeignString answer =
+      reinterpret_cast<ForeignString (*)(bool)>(release_function)(true);
+  const char* release = answer.CharsUnder(*abi);
+  if (std::strcmp(release, kBuiltRelease) != 0) {
+    return Text::Of(
+        "aleph was built for RocksDB %s, but this program runs %s; rebuild "
+        "aleph with scripts/build-for-host %s",
+        kBuiltRelease, release,
+        rocksdb.IsProgram() ? "<this program>" : rocksdb.path());
+  }
+  if (abi != &kStringAbis[kBuiltAbi]) {
+    return Text::Of(
+        "aleph was built with %s, but this program's RocksDB %s has %s; "
+        "rebuild aleph with scripts/build-for-host",
+        kStringAbis[kBuiltAbi].name, release, abi->name);
+  }
+  return {};
+}
+
+}  // namespace aleph::internal

@@ -1,0 +1,69 @@
+// Rates by level for one SST file: asks its family's rule what each filter
+// block should get, and tells the rule what was written.
+
+#pragma once
+
+#include <rocksdb/filter_policy.h>
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "core/builder/block_builder.h"
+#include "core/levels/key_sample.h"
+#include "plugin/policy/families.h"
+#include "plugin/policy/policy_settings.h"
+
+namespace aleph::internal {
+
+// Only the constructor throws. Where the rule cannot be asked, for want of
+// memory too, the file gets the goal's one rate.
+class FileRates {
+ public:
+  // Unless the settings name a layout, each block gets the one that suits it.
+  FileRates(const RateGoal& goal, const PolicySettings& settings,
+            const rocks::FilterBuildingContext& context, Families& families);
+  FileRates(const FileRates&) = delete;
+  FileRates& operator=(const FileRates&) = delete;
+  // The file is complete.
+  ~FileRates();
+
+  // What the builder's table must be able to give.
+  BlockBuilder::Options TableOptions() const;
+  bool HoldsBudget() const { return goal_.kind == RateGoal::Kind::kBudget; }
+
+  void AddKey(std::string_view key, uint64_t hash) { sample_.Add(key, hash); }
+
+  // For each block that has a key: Plan(), and then Finished().
+  BuildPlan Plan(BlockBuilder& builder);
+  void Finished(const Block& block, uint64_t keys);
+
+  // For the LOG. WhyOneRate() is null if the rule chose.
+  const char* WhyOneRate() const { return found_.why_not; }
+  double Share() const { return choice_.share; }
+  double MeanRate() const { return rate_sum_ / static_cast<double>(keys_); }
+
+ private:
+  // Runs `use` on the family's rule, if there is one.
+  template <typename Use>
+  void WithRule(const Use& use) noexcept;
+  // Empty, and the family's rule is dropped, if bytes do not show the order.
+  std::optional<FileOutline> Outline();
+
+  const RateGoal goal_;
+  const std::optional<double> bloom_bits_;
+  const std::optional<Layout> layout_;
+  const FilePlace place_;
+  const uint64_t index_bytes_;  // For each block.
+  Families::Found found_;
+  KeySample sample_;
+  FilterCost choice_;
+  uint64_t chosen_at_keys_ = 0;
+  // Of the finished blocks.
+  uint64_t keys_ = 0;
+  uint64_t bytes_ = 0;
+  double rate_sum_ = 0;
+  double allowed_bytes_ = 0;
+};
+
+}  // namespace aleph::internal

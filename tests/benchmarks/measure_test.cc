@@ -1,0 +1,164 @@
+#include "benchmarks/support/measure.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <rocksdb/utilities/object_registry.h>
+
+#include <stdexcept>
+#include <vector>
+
+#include "benchmarks/support/heap_meter.h"
+#include "plugin/compat/builtin_block.h"
+
+namespace aleph::measure {
+namespace {
+
+constexpr size_t kMeasuredKeys = 30'000;
+
+KeyList MeasuredKeys() {
+  KeyList keys;
+  keys.GenerateUpTo(kPresent, kMeasuredKeys);
+  return keys;
+}
+
+TEST(HeapMeter, KeepsThePeakAfterMemoryIsFreed) {
+  constexpr std::align_val_t kAlignment{256};
+  const HeapMeter meter;
+  void* plain = operator new(100'000);
+  void* aligned = operator new(50'000, kAlignment);
+  operator delete(plain);
+  operator delete(aligned, kAlignment);
+  const size_t live = meter.LiveBytes();
+  const size_t peak = meter.PeakBytes();
+  EXPECT_EQ(live, 0);
+  EXPECT_GE(peak, 150'000);
+  EXPECT_LT(peak, 160'000);
+}
+
+// Bloom's builder keeps 8 bytes for each key, inside RocksDB's own library.
+TEST(Measure, FindsBloomsKnownCosts) {
+  const Measurement m = MeasureSpace(Policy("bloomfilter:10"), MeasuredKeys(),
+                                     kMeasuredKeys, 200'000);
+  EXPECT_NEAR(8.0 * m.bytes / m.keys, 10, 0.05);
+  EXPECT_NEAR(1.0 * m.peak_bytes / m.keys, 9.5, 0.3);
+  EXPECT_NEAR(1.0 * m.false_positives / m.absent_queries, 0.0097, 0.0015);
+}
+
+TEST(Measure, BuildsEachFormatWholeAndInPartitions) {
+  const KeyList keys = MeasuredKeys();
+  const std::vector<std::pair<std::string, std::string>> formats = {
+      {"bloomfilter:10", "bloom"},
+      {"ribbonfilter:10:-1", "ribbon"},
+      {"alephfilter:10", "aleph"},
+      {"alephfilter:10:auto", "aleph-compact"},
+      {"{id=alephfilter;bits_per_key=10;layout=compact}", "aleph-compact"}};
+  for (const auto& [spec, name] : formats) {
+    SCOPED_TRACE(spec);
+    const Policy policy(spec);
+    const std::vector<Block> whole = BuildFile(policy, keys, keys.size());
+    ASSERT_EQ(whole.size(), 1);
+    EXPECT_EQ(NameOf(FormatOf(whole[0].bytes.ToStringView())), name);
+
+    const Measurement m =
+        MeasureSpace(policy, keys, keys.size(), 50'000, {4096});
+    EXPECT_EQ(m.keys, kMeasuredKeys);
+    EXPECT_EQ(m.false_negatives, 0);
+    EXPECT_EQ(m.absent_queries, 50'000);
+    EXPECT_NEAR(m.false_positives, 480, 150);
+    EXPECT_NEAR(m.blocks, m.bytes / 4096.0, 1.5);
+    EXPECT_GT(m.peak_bytes, m.bytes);
+    EXPECT_EQ(MeasureSpace(policy, KeyList(), 0, 200'000).false_positives, 0);
+  }
+}
+
+TEST(Measure, CountsKeysThatAFilterLacks) {
+  const KeyList keys = MeasuredKeys();
+  const Policy policy("bloomfilter:30");
+  const std::vector<Block> blocks = BuildFile(policy, keys, 1000);
+  const auto reader = policy.NewReader(blocks[0].bytes);
+  EXPECT_EQ(CountFalseNegatives(*reader, keys, 0, 1010), 10);
+}
+
+TEST(BuiltinBlockRate, AgreesWithQueries) {
+  constexpr size_t kQueries = 300'000;
+  const KeyList keys = MeasuredKeys();
+  for (const Policy& policy :
+       {Policy("bloomfilter:4"), Policy("bloomfilter:10"),
+        Policy("ribbonfilter:5.5:-1"), Policy("ribbonfilter:10:-1")}) {
+    for (const size_t count : {size_t{1500}, kMeasuredKeys}) {
+      const Block block = policy.Build(*policy.NewBuilder(), keys, 0, count);
+      const double matched =
+          CountFalsePositives(*policy.NewReader(block.bytes), 0, kQueries);
+      const double rate =
+          internal::BuiltinBlockRate(block.bytes.ToStringView());
+      EXPECT_NEAR(rate * kQueries / matched, 1, 0.08) << count << ", " << rate;
+    }
+  }
+}
+
+// Bloom, which notes what its last builder was told.
+struct SpyPolicy : rocksdb::FilterPolicy {
+  const char* Name() const override { return "spy"; }
+  const char* CompatibilityName() const override { return Name(); }
+  rocksdb::FilterBitsBuilder* GetBuilderWithContext(
+      const rocksdb::FilterBuildingContext& context) const override {
+    rounds = context.table_options.optimize_filters_for_memory;
+    return bloom->GetBuilderWithContext(context);
+  }
+  rocksdb::FilterBitsReader* GetFilterBitsReader(
+      const rocksdb::Slice& /*contents*/) const override {
+    return nullptr;
+  }
+
+  static inline bool rounds = false;
+  std::unique_ptr<const FilterPolicy> bloom{rocksdb::NewBloomFilterPolicy(10)};
+};
+
+TEST(Policy, RoundsBlocksIfThisReleaseDoesByDefault) {
+  rocksdb::ObjectLibrary::Default()->AddFactory<const rocksdb::FilterPolicy>(
+      "spy", [](const std::string&, auto* guard, std::string*) {
+        *guard = std::make_unique<SpyPolicy>();
+        return guard->get();
+      });
+  rocksdb::BlockBasedTableOptions options;
+  Policy("spy").NewBuilder();
+  EXPECT_EQ(SpyPolicy::rounds, options.optimize_filters_for_memory);
+  options.optimize_filters_for_memory = !options.optimize_filters_for_memory;
+  Policy("spy", options).NewBuilder();
+  EXPECT_EQ(SpyPolicy::rounds, options.optimize_filters_for_memory);
+}
+
+auto ThrowsWith(const std::string& text) {
+  return testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(text));
+}
+
+TEST(Policy, RefusesAStringThatGivesNoFilter) {
+  for (const std::string spec :
+       {"alefilter:10", "alephfilter:ten", "bloomfilter:0", ""}) {
+    EXPECT_THAT([&] { return Policy(spec); },
+                ThrowsWith("filter_policy=" + spec + ":"));
+  }
+}
+
+TEST(Policy, TakesEitherLayoutUnlessOneIsNamed) {
+  const KeyList keys = MeasuredKeys();
+  const auto builder = Policy("{id=alephfilter;layout=compact}").NewBuilder();
+  EXPECT_NO_THROW(Policy("alephfilter:4").Build(*builder, keys, 0, 5000));
+  EXPECT_THAT(
+      [&] {
+        Policy("{id=alephfilter;layout=quotient}")
+            .Build(*builder, keys, 0, 5000);
+      },
+      ThrowsWith("but it built aleph-compact"));
+}
+
+TEST(Policy, RefusesABlockOfAnotherFormat) {
+  const KeyList keys = MeasuredKeys();
+  const auto builder = Policy("bloomfilter:10").NewBuilder();
+  EXPECT_THAT(
+      [&] { Policy("alephfilter:10").Build(*builder, keys, 0, keys.size()); },
+      ThrowsWith("but it built bloom"));
+}
+
+}  // namespace
+}  // namespace aleph::measure

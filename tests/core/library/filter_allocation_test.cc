@@ -1,0 +1,149 @@
+// aleph::Filter when the heap runs out, and the most heap that it takes. This
+// file replaces operator new for the whole test program.
+
+#include <malloc.h>
+
+#include <cstdlib>
+#include <new>
+#include <sstream>
+
+#include "core/library/counting_filter.h"
+#include "tests/core/library/filter_util.h"
+
+namespace {
+
+// Counts down to the allocation that fails. Zero means that none does.
+uint64_t allocations_until_failure = 0;
+size_t live_bytes = 0;
+size_t peak_bytes = 0;
+
+void* TryAllocate(size_t bytes) noexcept {
+  if (allocations_until_failure != 0 && --allocations_until_failure == 0) {
+    return nullptr;
+  }
+  void* memory = std::malloc(bytes == 0 ? 1 : bytes);
+  live_bytes += malloc_usable_size(memory);
+  peak_bytes = std::max(peak_bytes, live_bytes);
+  return memory;
+}
+
+void Release(void* memory) noexcept {
+  live_bytes -= malloc_usable_size(memory);
+  std::free(memory);
+}
+
+}  // namespace
+
+[[gnu::noinline]] void* operator new(size_t bytes) {
+  if (void* memory = TryAllocate(bytes)) return memory;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void* operator new(size_t bytes,
+                                     const std::nothrow_t& /*tag*/) noexcept {
+  return TryAllocate(bytes);
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+  Release(memory);
+}
+[[gnu::noinline]] void operator delete(void* memory,
+                                       size_t /*bytes*/) noexcept {
+  Release(memory);
+}
+
+namespace aleph::internal {
+namespace {
+
+TEST(FilterAllocationTest, NoFailedAllocationLosesAKey) {
+  RegimeOptions options;
+  options.regime = Regime::kFixedWidth;
+  options.fingerprint_bits = 2;
+  options.initial_slots = 8;
+  CountingFilter filter(options);
+  CountingFilter other(options);
+  for (const uint64_t hash : Hashes(20, 1)) other.Insert(hash);
+
+  std::vector<uint64_t> live;
+  live.reserve(30'000);
+  int failures = 0;
+  for (uint64_t step = 0; step < 30'000; ++step) {
+    const uint64_t roll = NthHash(step, 2);
+    allocations_until_failure = roll % 4;
+    try {
+      if (step % 1000 == 999) {
+        allocations_until_failure = roll % 40;
+        step % 2000 == 999 ? filter.Shrink() : (void)filter.Merge(other);
+      } else if (step % 8 == 6) {
+        filter.Rejuvenate(live[roll % live.size()]);
+      } else if (step % 8 == 7) {
+        std::swap(live[roll % live.size()], live.back());
+        filter.Remove(live.back());
+        live.pop_back();
+      } else {
+        filter.Insert(NthHash(step));
+        live.push_back(NthHash(step));
+      }
+    } catch (const std::bad_alloc&) {
+      ++failures;
+    }
+    allocations_until_failure = 0;
+    if (step % 100 == 99) {
+      ASSERT_EQ(Misses(live, [&](uint64_t h) { return filter.MayContain(h); }),
+                0U)
+          << step;
+    }
+  }
+  EXPECT_GT(failures, 50);
+}
+
+// Through expansions, counters, crowding and halvings, a call that fails has
+// either happened or not.
+TEST(FilterAllocationTest, CountStaysExact) {
+  CountingFilter filter(0.01);
+  std::vector<uint64_t> live;
+  live.reserve(20'000);
+  for (uint64_t turn = 0; turn < 20'000 || !live.empty(); ++turn) {
+    allocations_until_failure = NthHash(turn, 2) % 5;
+    try {
+      if (turn < 20'000) {
+        const uint64_t hash = NthHash(turn % 15'000) >> (turn % 4 == 0 ? 8 : 0);
+        filter.Insert(hash);
+        live.push_back(hash);
+      } else if (filter.Remove(live.back())) {
+        live.pop_back();
+      } else {
+        break;
+      }
+    } catch (const std::bad_alloc&) {
+      // The counts are compared below.
+    }
+    allocations_until_failure = 0;
+    ASSERT_EQ(filter.Count(), live.size());
+  }
+  allocations_until_failure = 0;
+  EXPECT_TRUE(live.empty());
+  EXPECT_EQ(filter.ExpectedRate(), 0);
+}
+
+// The heap that `body` takes at its peak.
+template <typename Body>
+size_t PeakOf(const Body& body) {
+  const size_t before = peak_bytes = live_bytes;
+  body();
+  return peak_bytes - before;
+}
+
+TEST(FilterAllocationTest, StreamsTakeLittleMoreThanTheFilter) {
+  constexpr size_t kLittle = 65'536;
+  Filter filter(0.01);
+  const size_t grown = PeakOf([&] { InsertRange(filter, 0, 1'000'000); });
+  EXPECT_NEAR(grown, filter.MemoryUsage(), 0.02 * grown);
+
+  std::stringstream stream(std::string(4'000'000, '\0'));
+  EXPECT_LE(PeakOf([&] { filter.SaveTo(stream); }), kLittle);
+  EXPECT_LE(PeakOf([&] { filter.Save(); }),
+            stream.tellp() + std::streamoff{kLittle});
+  EXPECT_LE(PeakOf([&] { Filter::LoadFrom(stream); }), grown + kLittle);
+}
+
+}  // namespace
+}  // namespace aleph::internal

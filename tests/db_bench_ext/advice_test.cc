@@ -1,0 +1,231 @@
+// What --from_db advises, against what RocksDB then really does.
+
+#include "benchmarks/tree/tree.h"
+#include "db_bench_ext/advice/survey.h"
+#include "tests/db_bench_ext/from_db_fixture.h"
+
+namespace aleph::bench {
+namespace {
+
+using AdviceTest = FromDbTest;
+
+constexpr const char* kPartitioned =
+    ";partition_filters=true;index_type=kTwoLevelIndexSearch";
+
+TEST_F(AdviceTest, AnswersOnOneScreenAndInEveryFormat) {
+  Open(Bloom());
+  WriteTable();
+  for (const char* name : {"users", "orders", "events"}) {
+    WriteTable(5000, AddFamily(name, OptionsOf(Bloom())));
+  }
+  WriteTable(5000, AddFamily("a:b#c",
+                             OptionsOf(Table("filter_policy=bloomfilter:14"))));
+  const Completed run =
+      Launch("--from_db=db --json=out.json --csv=out.csv --report=out.html");
+  EXPECT_EQ(run.err, "");
+  const Strings lines = absl::StrSplit(run.out, '\n');
+  EXPECT_LE(lines.size(), 25) << run.out;
+  for (const std::string& line : lines) EXPECT_LE(line.size(), 80) << line;
+  EXPECT_THAT(run.out, testing::ContainsRegex(
+                           "default +bloom +10.0 +25 kB +(9|10)[.0-9]* "
+                           "+17.[0-9] kB +3[01]% +1[.0-9]*\n"));
+  EXPECT_THAT(run.out, Not(HasSubstr("*")));
+
+  const std::string page = ReadFile(PathOf("out.html"));
+  for (const char* policy :
+       {"alephfilter:10:auto", "alephfilter:14:auto", "budget_bits_per_key"}) {
+    EXPECT_THAT(run.out, HasSubstr(policy));
+    EXPECT_LT(page.find(policy), page.find("<svg")) << policy;
+  }
+  EXPECT_EQ(AdviceFor()["budget"]["filter_policy"],
+            "{id=alephfilter;budget_bits_per_key=10}");
+  EXPECT_EQ(AdviceFor()["auto"]["estimate"], true);
+  EXPECT_THAT(
+      ReadFile(PathOf("out.csv")),
+      HasSubstr(R"csv("advice","users","auto (estimate)","filter total")csv"));
+  EXPECT_THAT(Words("--details"), HasSubstr("users, level 0: 1 file"));
+}
+
+TEST_F(AdviceTest, FoldsSmallFamiliesButCountsThem) {
+  Open(Bloom());
+  for (int i = 0; i < 10; ++i) {
+    WriteTable(2048, AddFamily(fmt::format("f{}", i), OptionsOf(Bloom())));
+  }
+  EXPECT_THAT(Words(), testing::AllOf(HasSubstr("4 others 10.0 10.3 kB"),
+                                      HasSubstr("total 10.0 25.6 kB")));
+  EXPECT_EQ(AdviceFor("f9")["keys"], 2048);
+}
+
+TEST_F(AdviceTest, ComparesEachFamilyAtItsOwnRate) {
+  Open(Table("filter_policy=ribbonfilter:16:-1"));
+  WriteTable();
+  WriteTable(
+      kFileKeys,
+      AddFamily("coarse", OptionsOf(Table("filter_policy=bloomfilter:6"))));
+  WriteTable(
+      kFileKeys,
+      AddFamily(
+          "legacy",
+          OptionsOf(Table("filter_policy=bloomfilter:16;format_version=4"))));
+  const Json::Value section = Succeed("--from_db=db --filters=bloom,ribbon");
+  EXPECT_EQ(Median(section, "ribbon", "filter total", "default"),
+            Median(section, "today", "filter total", "default"));
+  for (const char* family : {"coarse", "legacy"}) {
+    EXPECT_EQ(Median(section, "bloom", "filter total", family),
+              Median(section, "today", "filter total", family));
+    const double rate = Median(section, "bloom", "false positives", family);
+    EXPECT_NEAR(Median(section, "today", "false positives", family), rate,
+                0.25 * rate);
+  }
+  EXPECT_EQ(AdviceFor()["auto"]["filter_policy"], "alephfilter:16:auto");
+  EXPECT_EQ(AdviceFor()["auto"]["worthwhile"], false);
+  EXPECT_EQ(AdviceFor("coarse")["auto"]["filter_policy"], "alephfilter:6:auto");
+  EXPECT_NEAR(Median(Succeed("--from_db=db --filters=bloom --bits_per_key=8"),
+                     "bloom", "filter size"),
+              8, 0.1);
+}
+
+TEST_F(AdviceTest, BelievesTheFilesOverTheOptions) {
+  Open(Table("filter_policy=bloomfilter:6"));
+  WriteTable();
+  Open(Table("filter_policy=bloomfilter:20"));
+  ExpectTheSameBloom(0.02);
+}
+
+TEST_F(AdviceTest, PredictsPartitionsThatTheIndexCuts) {
+  for (const size_t value_bytes : {4096, 1000, 5}) {
+    SCOPED_TRACE(value_bytes);
+    value_.assign(value_bytes, 'v');
+    OpenAfresh(
+        Table(std::string("filter_policy=bloomfilter:10") + kPartitioned));
+    WriteTable(8000);
+    Compact();
+    ExpectTheSameBloom(0.05);
+    const double built = Median(Succeed("--from_db=db --filters=aleph-compact"),
+                                "aleph-compact", "filter total");
+    const Json::Value advice = AdviceFor()["auto"];
+
+    Open(Table(std::string("filter_policy={id=alephfilter;layout=compact}") +
+               kPartitioned));
+    Compact();
+    EXPECT_NEAR(built / FilterBytes(), 1, 0.05);
+    Open(Table("filter_policy=" + advice["filter_policy"].asString() +
+               kPartitioned));
+    Compact();
+    EXPECT_NEAR(advice["bytes"].asDouble() / FilterBytes(), 1, 0.05);
+  }
+}
+
+TEST_F(AdviceTest, CountsOnlyTheFilesThatALookupAsks) {
+  Open(Bloom());
+  for (int i = 0; i < 4; ++i) WriteTable(5000, nullptr, 5000 * i);
+  Words();
+  EXPECT_NEAR(AdviceFor()["today"]["wasted_reads"].asDouble(), 9.5, 1);
+  // This one covers a quarter of the keys, and the next all of them.
+  WriteTable(500, nullptr, 2500, 10);
+  WriteTable(500, nullptr, 0, 40);
+  Words();
+  EXPECT_NEAR(AdviceFor()["today"]["wasted_reads"].asDouble(), 2.25 * 9.5, 2);
+}
+
+TEST_F(AdviceTest, WarnsWhileCompactionsAreBehind) {
+  Open(Bloom() + "level0_file_num_compaction_trigger=2");
+  WriteTable(2000);
+  Compact();
+  WriteTable(2000);
+  EXPECT_THAT(Words("--sample=0"), Not(HasSubstr("behind")));
+  WriteTable(2000);
+  WriteTable(2000);
+  EXPECT_THAT(Words("--sample=0"), HasSubstr("compactions are behind"));
+}
+
+TEST_F(AdviceTest, LeavesRatesByLevelAsTheyAre) {
+  Open(Table("filter_policy=alephfilter:10:auto"));
+  WriteTable();
+  EXPECT_THAT(Words(), HasSubstr("Keep today's filters"));
+  EXPECT_EQ(AdviceFor()["today"]["filter"], "aleph-compact");
+}
+
+TEST_F(AdviceTest, KeepsFilesWithNoFilterOutOfTheSaving) {
+  Open("");
+  WriteTable();
+  EXPECT_THAT(Words(), HasSubstr("default: has no filter"));
+  EXPECT_EQ(AdviceFor()["today"]["wasted_reads"].asDouble(), 1000);
+  Open(Bloom());
+  WriteTable(5000);
+  EXPECT_THAT(Words(), HasSubstr("left out, as it has no filter"));
+  EXPECT_EQ(AdviceFor()["keys"], 5000);
+}
+
+TEST_F(AdviceTest, ReadsOneFilterOfEachLikenessPastItsAllowance) {
+  for (const std::string policy : {"bloomfilter:10", "alephfilter:16"}) {
+    Open(Table("filter_policy=" + policy));
+    for (int i = 0; i < 3; ++i) WriteTable(5000);
+  }
+  const Survey brief = SurveyDatabase(PathOf("db"), {}, 0);
+  const Survey whole = SurveyDatabase(PathOf("db"), {}, UINT64_MAX);
+  for (size_t i = 0; i < 6; ++i) {
+    const SurveyedFile& file = brief.families[0].files.at(i);
+    EXPECT_EQ(file.filter_read, i % 3 == 0);
+    EXPECT_EQ(file.filter.Kind(), i < 3 ? "bloom" : "aleph");
+    EXPECT_NEAR(file.rate / whole.families[0].files.at(i).rate, 1, 0.07);
+  }
+  EXPECT_THAT(
+      brief.caveats.Sentences(),
+      testing::ElementsAre(HasSubstr("and 3 more): the filter was not read")));
+  EXPECT_THAT(whole.caveats.Sentences(), testing::IsEmpty());
+}
+
+// The advice at one moment, against the same writes under the advised policies.
+TEST_F(AdviceTest, ComesTrueInARealTree) {
+  const auto fill = [&](const std::string& folder, const std::string& policy) {
+    tree::Recipe recipe;
+    recipe.policy = tree::PolicyNamed(policy);
+    recipe.keys_per_flush = 1000;
+    recipe.lookups = 500;
+    auto filled = std::make_unique<tree::Tree>(PathOf(folder), recipe);
+    const tree::Counts counts = filled->Fill(122'000);
+    return std::pair(std::move(filled), counts);
+  };
+  const auto [today, bloom] = fill("db", "bloomfilter:10");
+  Words("--sample=0");
+  const Json::Value advice = AdviceFor();
+  const tree::Counts now = today->Count(100'000);
+  EXPECT_EQ(advice["today"]["bytes"].asDouble(), now.Total().filter_bytes);
+  EXPECT_NEAR(
+      advice["today"]["wasted_reads"].asDouble() / (1000 * now.AbsentWaste()),
+      1, 0.1);
+
+  const tree::Counts automatic =
+      fill("auto", advice["auto"]["filter_policy"].asString()).second;
+  const double bits =
+      8 * advice["auto"]["bytes"].asDouble() / advice["keys"].asDouble();
+  EXPECT_NEAR(automatic.BitsPerKey() / bits, 1, 0.12);
+  EXPECT_LT(automatic.AbsentWaste(), 1.15 * bloom.AbsentWaste());
+}
+
+// Its shape changes the most from one moment to the next.
+TEST_F(AdviceTest, HoldsAtAnyMomentOfAUniversalTree) {
+  tree::Recipe recipe;
+  recipe.shape = tree::Shape::kUniversal;
+  recipe.keys_per_flush = 1000;
+  recipe.lookups = 0;
+  recipe.policy = tree::PolicyNamed("alephfilter:10:auto");
+  const double real =
+      tree::Tree(PathOf("auto"), recipe).Fill(120'000).BitsPerKey();
+  recipe.policy = tree::PolicyNamed("bloomfilter:10");
+  tree::Tree today(PathOf("db"), recipe);
+  today.Fill(60'000);
+  for (int moment = 0; moment < 8; ++moment) {
+    today.Fill(7000);
+    Words("--sample=0");
+    const Json::Value advice = AdviceFor();
+    EXPECT_NEAR(
+        8 * advice["auto"]["bytes"].asDouble() / advice["keys"].asDouble(),
+        real, 0.12 * real)
+        << moment;
+  }
+}
+
+}  // namespace
+}  // namespace aleph::bench

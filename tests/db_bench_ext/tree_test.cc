@@ -1,0 +1,119 @@
+#include "benchmarks/tree/tree.h"
+
+#include "tests/db_bench_ext/program.h"
+
+namespace aleph::bench {
+namespace {
+
+using TreeTest = ProgramTest;
+
+constexpr const char* kAbsent = "wasted reads, absent";
+constexpr const char* kPresent = "wasted reads, present";
+
+// Trees wait for the disk at each flush, so those that only count are in
+// memory.
+TEST_F(TreeTest, ShowsRibbonTwiceBesideTheTwoSettings) {
+  const Json::Value whole = Succeed(
+      "--scenario=tree --db=/dev/shm --num=160000 --keys_per_flush=2000 "
+      "--reads=24000 --svg=plot.svg");
+  const auto to_bloom = [&](const char* filter, const char* metric) {
+    return Median(whole, filter, metric) / Median(whole, "bloom", metric);
+  };
+  EXPECT_NEAR(Median(whole, "bloom", "filter size"), 10, 0.2);
+  EXPECT_NEAR(Median(whole, "bloom", kAbsent), 25, 10);
+  EXPECT_NEAR(to_bloom("ribbon", kAbsent), 1, 0.25);
+  EXPECT_NEAR(to_bloom("ribbon-budget", "filter size"), 1, 0.03);
+  EXPECT_NEAR(to_bloom("aleph-budget", "filter size"), 1, 0.05);
+  EXPECT_LT(to_bloom("aleph-budget", kAbsent), 0.2);
+  EXPECT_LT(to_bloom("aleph-auto", "filter size"),
+            to_bloom("ribbon", "filter size"));
+  EXPECT_LT(to_bloom("aleph-auto", kPresent), 0.4);
+  // Bloom keeps 8 bytes a key, and a file has 6,000 to 12,000 keys.
+  EXPECT_NEAR(Median(whole, "bloom", "builder peak"), 9.5 * 9000, 9.5 * 3000);
+  EXPECT_NEAR(to_bloom("ribbon", "builder peak"), 3, 0.5);
+  EXPECT_GT(Median(whole, "aleph-auto", "absent key"), 0);
+  EXPECT_THAT(ReadFile(PathOf("plot.svg")),
+              HasSubstr("Wasted reads, absent, against size"));
+
+  const Json::Value levels = ReadJson()["sections"][1];
+  for (const char* metric : {"filter total", kAbsent, kPresent}) {
+    double sum = 0;
+    for (const Json::Value& figure : levels["figures"]) {
+      if (figure["candidate"] == "aleph-auto" && figure["metric"] == metric) {
+        sum += figure["median"].asDouble();
+      }
+    }
+    EXPECT_NEAR(sum / Median(whole, "aleph-auto", metric), 1, 1e-6) << metric;
+  }
+  EXPECT_GT(
+      Median(levels, "aleph-auto", "filter size", "leveled, 10 bits, level 0"),
+      2 + Median(levels, "aleph-auto", "filter size",
+                 "leveled, 10 bits, level 6"));
+
+  // The meter around the policy does not change what it chooses.
+  tree::Recipe recipe;
+  recipe.policy = tree::PolicyNamed("alephfilter:10:auto");
+  recipe.keys_per_flush = 2000;
+  recipe.seed = 1;
+  recipe.lookups = 0;
+  const ScratchFolder folder("/dev/shm");
+  EXPECT_NEAR(tree::Tree(folder.Path(), recipe).Fill(160'000).BitsPerKey(),
+              Median(whole, "aleph-auto", "filter size"), 0.15);
+}
+
+TEST_F(TreeTest, EachShapeIsAnotherTree) {
+  const Json::Value whole = Succeed(
+      "--scenario=tree --db=/dev/shm --shape=all --filters=bloom "
+      "--bits_per_key=5 --num=15000 --keys_per_flush=300 --reads=4800");
+  // At 5 bits, each filter that a lookup asks wastes about 9 reads in 100.
+  const auto filters_asked = [&](const char* shape) {
+    return Median(whole, "bloom", kAbsent, shape) / 90;
+  };
+  for (const char* shape :
+       {"leveled", "reopened", "static-levels", "universal"}) {
+    EXPECT_NEAR(filters_asked(shape), 3, 1.5) << shape;
+  }
+  EXPECT_NEAR(filters_asked("in-order"), 0.9, 0.4);
+  EXPECT_NEAR(filters_asked("bulk-load"), 0.9, 0.4);
+  EXPECT_GT(filters_asked("fifo"), 8);
+  EXPECT_GT(Median(ReadJson()["sections"][1], "bloom", "filter total",
+                   "static-levels, 5 bits, level 1"),
+            0);
+}
+
+TEST_F(TreeTest, FromDiskWastedReadsAndEvictedFiltersAreBlocksRead) {
+  const std::string run =
+      "--scenario=tree-disk --num=50000 --keys_per_flush=1000 ";
+  const char* blocks = "blocks read, absent";
+  const Json::Value roomy = Succeed(run + "--filters=bloom,aleph-budget");
+  EXPECT_NEAR(Median(roomy, "bloom", blocks), 25, 12);
+  EXPECT_LT(Median(roomy, "aleph-budget", blocks), 6);
+  EXPECT_EQ(Figure(roomy, "aleph-budget", "absent key")["clock"], "wall");
+  const Json::Value tight = Succeed(run + "--filters=bloom --cache_size=20000");
+  EXPECT_GT(Median(tight, "bloom", blocks), 200);
+}
+
+TEST_F(TreeTest, MistakesAreNamed) {
+  const std::pair<const char*, const char*> mistakes[] = {
+      {"--shape=univresal", "Did you mean universal?"},
+      {"--num=1000 --keys_per_flush=21", "from 1 to 20"},
+      {"--value_size=999999", "Lower --keys_per_flush or --value_size"},
+      {"--filters=none", "leaves no filter"},
+      {"--cache_size=1", "--cache_size is not a flag"}};
+  for (const auto& [flags, advice] : mistakes) {
+    EXPECT_THAT(Refusal(std::string("--scenario=tree ") + flags),
+                HasSubstr(advice));
+  }
+}
+
+TEST_F(TreeTest, SettingsAlsoReachDbBench) {
+  const Json::Value section = Succeed(
+      "--filters=aleph-auto,aleph-budget,ribbon-budget --num=20000 "
+      "--reads=100");
+  EXPECT_LT(Median(section, "aleph-auto", "filter size"), 9);
+  EXPECT_NEAR(Median(section, "aleph-budget", "filter size"), 10, 1);
+  EXPECT_NEAR(Median(section, "ribbon-budget", "filter size"), 10, 0.2);
+}
+
+}  // namespace
+}  // namespace aleph::bench

@@ -1,0 +1,74 @@
+// What the tests that run hosts share.
+
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "tests/plugin/support/database.h"
+#include "tests/plugin/support/run_program.h"
+
+namespace aleph::test {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+inline constexpr char kRegistering[] = ALEPH_LIBRARY_DIR "/librocksdb_aleph.so";
+inline constexpr char kPreloadRegistering[] =
+    "LD_PRELOAD=" ALEPH_LIBRARY_DIR "/librocksdb_aleph.so";
+inline constexpr char kPreload[] =
+    "LD_PRELOAD=" ALEPH_LIBRARY_DIR "/libaleph_preload.so";
+inline constexpr char kBothParts[] =
+    "ALEPH_OPTIONS=block_based_table_factory={filter_policy=alephfilter:10:"
+    "auto};memtable_factory=alephmemtable";
+
+// One of the hosts in CMakeLists.txt.
+inline std::string Program(const std::string& name) {
+  return ALEPH_PROGRAM_DIR "/" + name;
+}
+
+inline std::vector<std::string> LinesWith(const std::string& text,
+                                          const std::string& part) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) {
+    if (line.find(part) != std::string::npos) lines.push_back(line);
+  }
+  return lines;
+}
+
+// What the two loaders printed.
+inline std::vector<std::string> Messages(const std::string& output) {
+  std::vector<std::string> lines = LinesWith(output, "librocksdb_aleph.so");
+  for (std::string& line : LinesWith(output, "libaleph_preload.so")) {
+    lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+class HostTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (ALEPH_SANITIZED) GTEST_SKIP() << "a sanitizer must be loaded first";
+  }
+
+  // A new, empty folder.
+  std::string Folder() {
+    std::string path = scratch_.Path(std::to_string(folders_++));
+    std::filesystem::create_directory(path);
+    return path;
+  }
+
+ private:
+  ScratchFolder scratch_;
+  int folders_ = 0;
+};
+
+}  // namespace aleph::test

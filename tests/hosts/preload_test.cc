@@ -1,0 +1,239 @@
+// libaleph_preload.so and ALEPH_OPTIONS, in hosts that know nothing of aleph.
+
+#include <algorithm>
+#include <set>
+
+#include "tests/hosts/hosts.h"
+
+namespace aleph::test {
+namespace {
+
+constexpr char kDbBench[] = ALEPH_TOOLS_DIR "/db_bench";
+constexpr char kLdb[] = ALEPH_TOOLS_DIR "/ldb";
+constexpr char kSstDump[] = ALEPH_TOOLS_DIR "/sst_dump";
+
+// The ways in which every_open.cc reaches an ordinary family.
+std::vector<std::string> OrdinaryWays() {
+  std::vector<std::string> ways = {
+      "open",      "create",         "create-names", "create-list",
+      "import",    "open-list",      "read-only",    "read-only-list",
+      "secondary", "secondary-list", "transactions", "optimistic",
+      "ttl",       "repair",         "unfiltered"};
+  if (ALEPH_ROCKSDB_AT_LEAST(9, 3)) ways.emplace_back("follower");
+  return ways;
+}
+
+std::string LineOf(const std::string& output, const std::string& way) {
+  const size_t start = ("\n" + output).find("\n" + way + ": ");
+  if (start == std::string::npos) return way + " is missing from\n" + output;
+  return output.substr(start, output.find('\n', start) - start);
+}
+
+std::string LatestOptions(const std::string& db) {
+  std::set<std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator(db)) {
+    if (entry.path().filename().string().find("OPTIONS-") == 0) {
+      files.insert(entry.path());
+    }
+  }
+  return ReadFile(*files.rbegin());
+}
+
+// The lines of the latest OPTIONS file in `db` that `other`'s lacks.
+std::vector<std::string> ChangedOptions(const std::string& db,
+                                        const std::string& other) {
+  const auto lines = [](const std::string& folder) {
+    const auto all = LinesWith(LatestOptions(folder), "=");
+    return std::set<std::string>(all.begin(), all.end());
+  };
+  const std::set<std::string> own = lines(db);
+  const std::set<std::string> others = lines(other);
+  std::vector<std::string> changed;
+  std::set_difference(own.begin(), own.end(), others.begin(), others.end(),
+                      std::back_inserter(changed));
+  return changed;
+}
+
+const auto kOnlyAlephsOptions =
+    ElementsAre(HasSubstr("filter_policy={id=alephfilter;"),
+                testing::ContainsRegex("memtable_factory=.*alephmemtable"));
+
+class Preload : public HostTest {
+ protected:
+  std::string EveryOpen(const std::string& options) {
+    return RunProgram({kPreload, "ALEPH_OPTIONS=" + options,
+                       Program("every_open"), Folder()});
+  }
+};
+
+TEST_F(Preload, ReachesEveryFamilyAndLeavesTheRest) {
+  const std::string with = Folder();
+  const std::string without = Folder();
+  const std::string output =
+      RunProgram({kPreload, kBothParts, Program("every_open"), with});
+  for (const std::string& way : OrdinaryWays()) {
+    const bool empty = way == "create-names" || way == "create-list";
+    EXPECT_THAT(LineOf(output, way),
+                HasSubstr(std::string("policy=alephfilter "
+                                      "memtable=alephmemtable rest=kept ") +
+                          (empty ? "file=-" : "file=alephfilter key=found")));
+  }
+  EXPECT_EQ(LineOf(output, "writer"), "writer: file=alephfilter");
+  EXPECT_EQ(LinesWith(output, "is in effect").size(), 1U);
+
+  RunProgram({Program("every_open"), without});
+  EXPECT_THAT(ChangedOptions(with + "/db", without + "/db"),
+              kOnlyAlephsOptions);
+}
+
+TEST_F(Preload, SparesTheFamiliesThatAFilterWouldHarm) {
+  // The second form changes a table factory in place, and two families share
+  // it.
+  for (const char* options :
+       {"block_based_table_factory={filter_policy=alephfilter:10}",
+        "block_based_table_factory.filter_policy=alephfilter:10"}) {
+    const std::string output = EveryOpen(options);
+    EXPECT_THAT(LineOf(output, "unfiltered"), HasSubstr("file=alephfilter"));
+    EXPECT_THAT(LineOf(output, "folding"),
+                AllOf(HasSubstr("policy= "), HasSubstr("file= key=found")));
+    EXPECT_THAT(LineOf(output, "plain"),
+                AllOf(HasSubstr("policy=PlainTable"), HasSubstr("key=found")));
+    EXPECT_THAT(
+        Messages(output),
+        ElementsAre(HasSubstr("is in effect"),
+                    AllOf(HasSubstr("own SST filter under IgnoringCase"),
+                          HasSubstr("not plainly block-based"))));
+  }
+}
+
+TEST_F(Preload, TakesTheDatabasesOptionsToo) {
+  const std::string output =
+      EveryOpen(" max_open_files = 99;\r\n memtable_factory=alephmemtable;\n");
+  for (const char* way : {"open", "open-list", "read-only", "transactions"}) {
+    EXPECT_THAT(LineOf(output, way),
+                AllOf(HasSubstr("policy=bloomfilter memtable=alephmemtable"),
+                      HasSubstr("open_files=99")));
+  }
+}
+
+TEST_F(Preload, DoesNothingWithoutOptions) {
+  const std::string plain = RunProgram({Program("every_open"), Folder()});
+  EXPECT_THAT(plain, HasSubstr("open: policy=bloomfilter"));
+  EXPECT_EQ(RunProgram({kPreload, Program("every_open"), Folder()}), plain);
+  EXPECT_EQ(EveryOpen(""), plain);
+}
+
+TEST_F(Preload, IsSilentInChildrenWithoutRocksDb) {
+  EXPECT_EQ(RunProgram({kPreload, kBothParts, "bash", "-c",
+                        "echo word | cat; (exit 0); " + Program("no_rocksdb")}),
+            "word\nran to the end\n");
+}
+
+TEST_F(Preload, ABadStringFailsEveryOpenAndIsNamed) {
+  for (const std::string options :
+       {"block_based_table_factory={filter_policy=alephfilter:x}",
+        "block_based_table_factory={filter_policy=alefilter:10}",
+        "block_based_table_factory={filter_policy={id=alephfilter;size=1}}",
+        "block_based_table_factory={filter_policy=alephfilter:10",
+        "memtable_factory={id=alephmemtable;rate=7}", "memtable_factory=alef",
+        "filter_policy=alephfilter:10", "alephfilter:10"}) {
+    const std::string folder = Folder();
+    const std::string output = RunProgram(
+        {kPreload, "ALEPH_OPTIONS=" + options, Program("every_open"), folder});
+    for (const char* way :
+         {"open", "open-list", "read-only", "read-only-list", "secondary",
+          "secondary-list", "transactions", "optimistic", "ttl"}) {
+      EXPECT_THAT(
+          LineOf(output, way),
+          HasSubstr(": Invalid argument: ALEPH_OPTIONS='" + options + "': "));
+    }
+    EXPECT_EQ(Messages(output).size(), 1U) << output;
+    EXPECT_EQ(LineOf(output, "writer"), "writer: file=bloomfilter");
+    EXPECT_FALSE(std::filesystem::exists(folder + "/db"));
+  }
+}
+
+class StockTools : public HostTest {
+ protected:
+  void SetUp() override {
+    HostTest::SetUp();
+    if (!std::filesystem::exists(kDbBench)) GTEST_SKIP() << "no " << kDbBench;
+  }
+
+  static void ExpectOnlyAlephFiles(const std::string& db) {
+    const std::string output = RunProgram(
+        {kSstDump, "--file=" + db, "--command=none", "--show_properties"});
+    EXPECT_THAT(LinesWith(output, "filter policy name"),
+                AllOf(Not(IsEmpty()), testing::Each(HasSubstr("alephfilter"))));
+  }
+};
+
+TEST_F(StockTools, DbBenchFindsTheSameKeys) {
+  const auto run = [](const char* preload, const std::string& db) {
+    return RunProgram({preload, kBothParts, kDbBench, "--db=" + db,
+                       "--bloom_bits=10", "--num=10000", "--seed=7",
+                       "--num_column_families=2", "--statistics",
+                       "--benchmarks=fillrandom,readrandom,flush,readrandom"});
+  };
+  const auto found = [](const std::string& output) {
+    std::vector<std::string> counts = LinesWith(output, " found)");
+    for (std::string& line : counts) line.erase(0, line.rfind('('));
+    return counts;
+  };
+  const std::string with = Folder();
+  const std::string without = Folder();
+  const std::string output = run(kPreload, with);
+  EXPECT_THAT(found(output),
+              AllOf(testing::SizeIs(2), found(run("LD_PRELOAD=", without))));
+  EXPECT_THAT(output, testing::ContainsRegex("filter.useful COUNT : [1-9]"));
+  EXPECT_THAT(Messages(output), ElementsAre(HasSubstr("is in effect")));
+  ExpectOnlyAlephFiles(with);
+  EXPECT_THAT(ChangedOptions(with, without), kOnlyAlephsOptions);
+}
+
+TEST_F(StockTools, LdbGivesTheSameAnswers) {
+  const auto session = [](const char* preload, const std::string& db) {
+    std::string answers;
+    for (std::vector<std::string> words :
+         {std::vector<std::string>{"batchput", "a", "1", "b", "2",
+                                   "--create_if_missing"},
+          {"put", "c", "3"},
+          {"delete", "a"},
+          {"compact"},
+          {"get", "b"},
+          {"scan"}}) {
+      words.insert(words.begin(), {preload, kBothParts, kLdb, "--db=" + db});
+      for (const std::string& line : LinesWith(RunProgram(words), "")) {
+        if (Messages(line).empty()) answers += line + "\n";
+      }
+    }
+    return answers;
+  };
+  const std::string with = Folder();
+  EXPECT_THAT(session(kPreload, with), AllOf(HasSubstr("b : 2\nc : 3\n"),
+                                             session("LD_PRELOAD=", Folder())));
+  ExpectOnlyAlephFiles(with);
+}
+
+// ldb starts from the OPTIONS file, and so from the policy of the run before.
+TEST_F(StockTools, APolicyInheritsNothingFromTheLastOne) {
+  const std::string db = Folder();
+  const auto saved_after = [&](const std::string& table) {
+    RunProgram({kPreload, "ALEPH_OPTIONS=block_based_table_factory=" + table,
+                kLdb, "--db=" + db, "--create_if_missing", "put", "a", "1"});
+    return LinesWith(LatestOptions(db), "filter_policy=").at(0);
+  };
+  const std::string budget =
+      "{filter_policy={id=alephfilter;budget_bits_per_key=10}}";
+  const std::string alone = saved_after(budget);
+  EXPECT_THAT(alone, HasSubstr("budget_bits_per_key=10"));
+  for (const std::string before :
+       {"alephfilter:12:auto", "{id=alephfilter;write_as=bloomfilter:10}"}) {
+    EXPECT_THAT(saved_after("{filter_policy=" + before + "}"),
+                Not(HasSubstr("budget")));
+    EXPECT_EQ(saved_after(budget), alone);
+  }
+}
+
+}  // namespace
+}  // namespace aleph::test

@@ -1,0 +1,174 @@
+// Seeks give what the plain skip list gives, wherever RocksDB defines it.
+
+#include <deque>
+#include <vector>
+
+#include "tests/plugin/memtable/twins.h"
+
+namespace aleph::test {
+namespace {
+
+std::vector<rocks::ReadOptions> EveryReadMode() {
+  static const rocks::Slice kLower = "bd";
+  static const rocks::Slice kUpper = "fdd";
+  std::vector<rocks::ReadOptions> modes;
+  for (int flags = 0; flags < 16; ++flags) {
+    rocks::ReadOptions& mode = modes.emplace_back();
+    mode.prefix_same_as_start = (flags & 1) != 0;
+    mode.total_order_seek = (flags & 2) != 0;
+    mode.auto_prefix_mode = (flags & 4) != 0;
+    if ((flags & 8) != 0) {
+      mode.iterate_lower_bound = &kLower;
+      mode.iterate_upper_bound = &kUpper;
+    }
+  }
+  return modes;
+}
+
+// Some iterators live on while later writes, switches and changes go by.
+void CompareWhileWriting(Twins& twins, bool bounds,
+                         const std::function<void()>& each_round) {
+  std::deque<Twins::Iterators> old;
+  for (int round = 0; round < 10; ++round) {
+    SCOPED_TRACE(round);
+    twins.Write(1 + static_cast<int>(twins.Below(25)));
+    each_round();
+    twins.Write(static_cast<int>(twins.Below(10)));
+    twins.CompareLookups(20);
+    for (Twins::Iterators& iterators : old) twins.Compare(iterators, 10, true);
+    for (const rocks::ReadOptions& mode : EveryReadMode()) {
+      if (mode.iterate_upper_bound != nullptr && !bounds) continue;
+      // Older releases pass whatever key they meet to the extractor.
+      if (mode.prefix_same_as_start && twins.writes_outside_domain() &&
+          !ALEPH_ROCKSDB_AT_LEAST(11, 8)) {
+        continue;
+      }
+      SCOPED_TRACE(testing::Message() << "same " << mode.prefix_same_as_start
+                                      << ", total " << mode.total_order_seek
+                                      << ", auto " << mode.auto_prefix_mode);
+      // Short lives, since an iterator stops filtering once it has turned.
+      for (int life = 0; life < 4; ++life) {
+        Twins::Iterators iterators = twins.NewIterators(mode);
+        twins.Compare(iterators, static_cast<int>(twins.Below(8)), true);
+        twins.Compare(iterators, 8, false);
+      }
+      if (twins.Below(16) == 0) old.push_back(twins.NewIterators(mode));
+    }
+    if (testing::Test::HasFailure()) return;
+    if (round == 3) {
+      twins.Flush();
+    } else if (round % 2 == 0) {
+      twins.SwitchMemTable();
+    }
+  }
+}
+
+struct SeekSetting {
+  const char* name;
+  std::string options;
+};
+
+std::vector<SeekSetting> SeekSettings() {
+  const std::string fixed = "prefix_extractor=fixed:3;";
+  const auto aleph = [&](const std::string& options) {
+    return fixed + "allow_concurrent_memtable_write=false;" +
+           "memtable_factory={id=alephmemtable;" + options + "}";
+  };
+  std::vector<SeekSetting> settings = {
+      {"Fixed", fixed},
+      {"Capped", "prefix_extractor=capped:3"},
+      {"Noop", "prefix_extractor=rocksdb.Noop"},
+      {"Reversed", fixed + "comparator=rocksdb.ReverseBytewiseComparator"},
+      {"EntryChecksums", fixed + "memtable_protection_bytes_per_key=8"},
+      {"SuccessiveMerges", fixed + "max_successive_merges=2"},
+      {"PrefixesOnly", aleph("whole_keys=false")},
+      {"WrappedLookahead",
+       aleph("wrapped=skip_list:4") + ";prefix_extractor=capped:3"},
+      {"WrappedVector", aleph("wrapped=vector")}};
+  if (ALEPH_ROCKSDB_AT_LEAST(9, 6)) {
+    settings.push_back({"Paranoid", fixed + "paranoid_memory_checks=true"});
+  }
+  if (ALEPH_ROCKSDB_AT_LEAST(9, 8)) {
+    settings.push_back(
+        {"OptInOnly",
+         "prefix_extractor=capped:3;prefix_seek_opt_in_only=true"});
+  }
+  if (ALEPH_ROCKSDB_AT_LEAST(11, 8)) {
+    // Here a read writes range deletions, so a hidden key would stay hidden.
+    settings.push_back(
+        {"RangeConversion", fixed + "min_tombstones_for_range_conversion=1"});
+    settings.push_back({"BatchedPrefixesOnly",
+                        aleph("whole_keys=false") +
+                            ";memtable_batch_lookup_optimization=true"});
+  }
+  return settings;
+}
+
+using MemTableSeeks = testing::TestWithParam<SeekSetting>;
+INSTANTIATE_TEST_SUITE_P(, MemTableSeeks, testing::ValuesIn(SeekSettings()),
+                         [](const auto& named) { return named.param.name; });
+
+// `--gtest_repeat` with `--gtest_shuffle` goes on to other seeds.
+uint32_t FirstSeed() {
+  const bool shuffled = GTEST_FLAG_GET(shuffle);
+  return shuffled ? 100 * testing::UnitTest::GetInstance()->random_seed() : 0;
+}
+
+TEST_P(MemTableSeeks, AgreeWithTheSkipList) {
+  for (uint32_t seed = FirstSeed(); seed < FirstSeed() + 3; ++seed) {
+    SCOPED_TRACE(seed);
+    Twins twins(GetParam().options, seed);
+    // The bounds are in bytewise order.
+    const bool bounds = std::string(GetParam().name) != "Reversed";
+    CompareWhileWriting(twins, bounds, [] {});
+    EXPECT_GT(twins.Stats().seeks_skipped, 200U);
+    EXPECT_GT(twins.Stats().lookups_skipped, 50U);
+  }
+}
+
+TEST(MemTableSeek, AgreesWithTheSkipListAsTheExtractorChanges) {
+  uint64_t skipped = 0;
+  for (uint32_t seed = FirstSeed(); seed < FirstSeed() + 6; ++seed) {
+    SCOPED_TRACE(seed);
+    Twins twins(std::string("prefix_extractor=fixed:3;") +
+                    "memtable_factory={id=alephmemtable;whole_keys=" +
+                    (seed % 4 < 2 ? "true}" : "false}"),
+                seed);
+    CompareWhileWriting(twins, true, [&] {
+      constexpr const char* kNames[] = {"fixed:1",  "fixed:2",  "fixed:4",
+                                        "capped:2", "capped:3", "nullptr"};
+      // Changes in a row free extractors, and reuse their addresses.
+      while (twins.Below(3) == 0) twins.SetExtractor(kNames[twins.Below(6)]);
+    });
+    skipped += twins.Stats().seeks_skipped;
+  }
+  EXPECT_GT(skipped, 200U);
+}
+
+TEST(MemTableSeek, TailingAndRefreshedIteratorsAgreeWithTheSkipList) {
+  for (uint32_t seed = FirstSeed(); seed < FirstSeed() + 4; ++seed) {
+    SCOPED_TRACE(seed);
+    const bool tailing = seed % 2 == 0;
+    // A tailing iterator passes any key to the extractor, and refuses range
+    // deletions.
+    Twins twins("prefix_extractor=capped:3", seed);
+    rocks::ReadOptions mode;
+    mode.tailing = mode.ignore_range_deletions = tailing;
+    mode.prefix_same_as_start = seed % 4 < 2;
+    Twins::Iterators iterators = twins.NewIterators(mode);
+    for (int round = 0; round < 60; ++round) {
+      twins.Write(2);
+      if (round % 10 == 0) twins.SwitchMemTable();
+      if (round == 30) twins.Flush();
+      for (const auto& it : iterators.each) {
+        if (!tailing) Require(it->Refresh());
+      }
+      iterators.can_step = false;
+      ASSERT_NO_FATAL_FAILURE(twins.Compare(iterators, 20, true));
+    }
+    EXPECT_EQ(twins.Stats().seeks_skipped > 100, !tailing);
+  }
+}
+
+}  // namespace
+}  // namespace aleph::test

@@ -1,0 +1,68 @@
+// Two databases that take the same seeded random operations, one with the
+// filtered memtable and one with the plain skip list.
+
+#pragma once
+
+#include <rocksdb/db.h>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <random>
+#include <string>
+
+#include "tests/plugin/support/database.h"
+
+namespace aleph::test {
+
+// Keys are four or five letters. With an odd seed some are shorter, and outside
+// an extractor's domain. Most prefixes are never written. Files have no
+// filters: only a memtable can hide a key.
+class Twins {
+ public:
+  // The same iterator over each database.
+  struct Iterators {
+    rocks::ReadOptions options;
+    // Null where results are defined in total order.
+    std::shared_ptr<const rocks::SliceTransform> extractor;
+    std::array<std::unique_ptr<rocks::Iterator>, 2> each;
+    // Of the last seek, while the iterators are still within it.
+    std::optional<std::string> prefix;
+    bool can_step = false;
+  };
+
+  // `options` name the filtered memtable, if they name one.
+  Twins(const std::string& options, uint32_t seed);
+
+  // Puts, merges and deletions of keys and of ranges.
+  void Write(int count);
+  // Leaves the old memtable unflushed.
+  void SwitchMemTable();
+  void Flush();
+  void SetExtractor(const std::string& name);
+
+  Iterators NewIterators(const rocks::ReadOptions& options);
+  // Makes random moves, and expects the same results wherever RocksDB defines
+  // them. With `forward_only`, those are only seeks by prefix, and Next().
+  void Compare(Iterators& iterators, int moves, bool forward_only);
+  void CompareLookups(int count);
+
+  bool writes_outside_domain() const { return short_keys_ && fixed_; }
+  uint32_t Below(uint32_t limit) { return random_() % limit; }
+  MemTableStats Stats() const { return filtered_.Stats(); }
+
+ private:
+  std::string RandomKey(bool for_writing);
+  // Returns the move's name.
+  std::string Move(Iterators& iterators, bool forward_only);
+
+  const bool short_keys_;
+  const bool fixed_;
+  std::mt19937 random_;
+  Database filtered_;
+  Database plain_;
+  const std::array<Database*, 2> both_{&filtered_, &plain_};
+};
+
+}  // namespace aleph::test
