@@ -37,7 +37,7 @@ void Report::EndSection(const std::string& title) {
                                    "passes", "result"});
   shown_.insert(shown_.begin(), std::exchange(checks_, {}));
   for (const Table& table : std::exchange(shown_, {})) {
-    out_ << measure::MarkdownTable(table) << std::endl;
+    out_ << measure::MarkdownTable(table) << '\n' << std::flush;
   }
 }
 

@@ -51,7 +51,8 @@ void* HostsDefinition(const char* symbol, const void* caller,
   if (address != nullptr && !IsLoader(LoadedObject::At(address))) {
     return address;
   }
-  if ((address = preferred.Exported(symbol)) != nullptr) return address;
+  address = preferred.Exported(symbol);
+  if (address != nullptr) return address;
   return LoadedObject::Find([symbol](const LoadedObject& object) {
            return object.Exported(symbol) != nullptr && !IsLoader(object);
          })

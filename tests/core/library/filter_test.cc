@@ -55,7 +55,7 @@ TEST(FilterTest, ExpectedKeysIsOnlyAHint) {
 
 TEST(FilterTest, BatchesAgreeWithSingleCalls) {
   std::vector<std::string> keys;
-  for (uint64_t i = 0; i < 20'001; ++i) keys.push_back(Key(i));
+  while (keys.size() < 20'001) keys.push_back(Key(keys.size()));
   const std::vector<std::string_view> views(keys.begin(), keys.end());
   ForEachKernel([&] {
     Filter batched(0.01);

@@ -151,9 +151,9 @@ TEST_P(BlockTest, NeedsNoAlignment) {
 
 TEST_P(BlockTest, RepeatedKeysKeepTheRate) {
   for (const uint64_t distinct : {3, 500, 40'000}) {
-    std::vector<uint64_t> hashes;
-    for (uint64_t i = 0; i < 200'000; ++i) {
-      hashes.push_back(NthHash(i % distinct));
+    std::vector<uint64_t> hashes(200'000);
+    for (uint64_t i = 0; i < hashes.size(); ++i) {
+      hashes[i] = NthHash(i % distinct);
     }
     const std::string block = Build(hashes);
     EXPECT_EQ(Misses(hashes, MatcherOf(block)), 0U);

@@ -10,8 +10,8 @@ namespace {
 
 std::string BlockOfKeys(uint64_t keys, double rate, Layout layout,
                         uint64_t colliding = 0) {
-  std::vector<uint64_t> hashes;
-  for (uint64_t i = 0; i < keys; ++i) hashes.push_back(Hash(Key(i)));
+  std::vector<uint64_t> hashes(keys);
+  for (uint64_t i = 0; i < keys; ++i) hashes[i] = Hash(Key(i));
   for (const uint64_t hash : CollidingHashes(colliding, 20)) {
     hashes.push_back(hash);
   }
@@ -20,9 +20,9 @@ std::string BlockOfKeys(uint64_t keys, double rate, Layout layout,
 
 // Straight from prefixes, with a checksum. One in 256 is short, and wide.
 std::string CheckedBlockOfKeys(uint64_t keys, Layout layout) {
-  std::vector<uint64_t> prefixes;
+  std::vector<uint64_t> prefixes(keys);
   for (uint64_t i = 0; i < keys; ++i) {
-    prefixes.push_back(MakePrefix(Hash(Key(i)), i % 256 == 0 ? 15 : 40));
+    prefixes[i] = MakePrefix(Hash(Key(i)), i % 256 == 0 ? 15 : 40);
   }
   PlanOptions options;
   options.checksum = true;

@@ -30,6 +30,7 @@ Equations PlainlyEliminated(Equations all, size_t count) {
   const auto start = [&](size_t i) {
     return all.heads[i] % (uint64_t{1} << 32);
   };
+  rows.reserve(count);
   for (size_t i = 0; i < count; ++i) {
     rows.push_back(Row(all.terms[i]) << start(i));
   }

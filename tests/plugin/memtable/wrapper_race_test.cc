@@ -98,7 +98,7 @@ class WrapperRace : public testing::TestWithParam<bool> {
     for (int i = 0; i < kKeysEach; ++i) {
       const std::string key = InternalKey(writer, i);
       char* entry = nullptr;
-      const rocks::KeyHandle handle = rep_->Allocate(1 + key.size(), &entry);
+      rocks::KeyHandle handle = rep_->Allocate(1 + key.size(), &entry);
       *entry = static_cast<char>(key.copy(entry + 1, key.size()));
       rep_->InsertKeyConcurrently(handle);
       written_[writer].store(i + 1, std::memory_order_release);
