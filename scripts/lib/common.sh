@@ -75,5 +75,6 @@ build() { cmake --build "$1" --parallel "$jobs" --target "${2:-all}" "${@:3}" >&
 
 # run_tests DIR [CTEST_ARGUMENT...]
 run_tests() {
-  ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error "${@:2}"
+  ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error \
+    ${ALEPH_SKIP_TESTS:+--exclude-regex "$ALEPH_SKIP_TESTS"} "${@:2}"
 }
