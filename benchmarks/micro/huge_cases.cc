@@ -10,6 +10,7 @@
 
 #include "benchmarks/micro/cases.h"
 #include "benchmarks/micro/sst_subjects.h"
+#include "benchmarks/support/measure.h"
 
 namespace aleph::micro {
 namespace {
@@ -17,16 +18,11 @@ namespace {
 constexpr size_t kMillionKeys = 1'000'000;
 constexpr size_t kHugeBatch = 32;
 
-struct FileFilters {
-  std::vector<std::string> blocks;
-  std::vector<std::unique_ptr<rocksdb::FilterBitsReader>> readers;
-};
-
 // `copies` blocks of `keys` keys, which are too many to hold as a list.
-const FileFilters& FiltersOf(const Subject& subject, size_t keys,
-                             size_t copies) {
-  static std::map<std::tuple<std::string, size_t, size_t>, FileFilters> built;
-  FileFilters& filters = built[{subject.name, keys, copies}];
+const OpenBlocks& FiltersOf(const Subject& subject, size_t keys,
+                            size_t copies) {
+  static std::map<std::tuple<std::string, size_t, size_t>, OpenBlocks> built;
+  OpenBlocks& filters = built[{subject.name, keys, copies}];
   if (!filters.blocks.empty()) return filters;
 
   const measure::Policy policy = subject.MakePolicy();
@@ -35,13 +31,7 @@ const FileFilters& FiltersOf(const Subject& subject, size_t keys,
     builder->AddKey(measure::Key(measure::kPresent, i).View());
   }
   std::unique_ptr<const char[]> buffer;
-  const rocksdb::Slice block = builder->Finish(&buffer);
-  for (size_t i = 0; i < copies; ++i) {
-    filters.blocks.push_back(block.ToString());
-  }
-  for (const std::string& bytes : filters.blocks) {
-    filters.readers.push_back(policy.NewReader(bytes));
-  }
+  filters.Fill(policy, builder->Finish(&buffer), copies);
   // The oldest keys, whose prefixes are shortest, and a sample of the rest.
   size_t lost = 0;
   for (size_t i = 0; i < keys; i += i < kMillionKeys ? 1 : 97) {
@@ -55,7 +45,7 @@ const FileFilters& FiltersOf(const Subject& subject, size_t keys,
 }
 
 // No key is asked twice, since its lines would then be in the cache.
-Work AskAbsentKeys(const FileFilters& filters, bool batched) {
+Work AskAbsentKeys(const OpenBlocks& filters, bool batched) {
   return
       [&filters, batched, skip = Repetition() << 40](size_t begin, size_t end) {
         std::vector<measure::Key> keys(kHugeBatch, {0, 0});
@@ -85,15 +75,10 @@ Work AskAbsentKeys(const FileFilters& filters, bool batched) {
       };
 }
 
-Counters HugeSpace(const FileFilters& filters, size_t keys) {
+Counters HugeSpace(const OpenBlocks& filters, size_t keys) {
   constexpr size_t kQueries = 2'000'000;
-  size_t matched = 0;
-  for (size_t i = 0; i < kQueries; ++i) {
-    matched +=
-        filters.readers[0]->MayMatch(measure::Key(measure::kAbsent, i).View())
-            ? 1
-            : 0;
-  }
+  const size_t matched =
+      measure::CountFalsePositives(*filters.readers[0], 0, kQueries);
   return {{"bits/key", 8 * Ratio(filters.blocks[0].size(), keys)},
           {"rate %", 100 * Ratio(matched, kQueries)}};
 }

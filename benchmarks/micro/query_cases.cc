@@ -29,12 +29,6 @@ constexpr std::array kPlaces = {Place{"100K", 100'000, 1},
                                 Place{"1M", 1'000'000, 1},
                                 Place{"far", 1'000'000, 256}};
 
-// Each copy has its own allocation, as in the block cache.
-struct OpenBlocks {
-  std::vector<std::string> blocks;
-  std::vector<std::unique_ptr<rocksdb::FilterBitsReader>> readers;
-};
-
 const OpenBlocks& BlocksAt(const Subject& subject, const Place& place) {
   static std::map<std::pair<std::string, std::string>, OpenBlocks> built;
   OpenBlocks& open = built[{subject.name, place.name}];
@@ -42,10 +36,7 @@ const OpenBlocks& BlocksAt(const Subject& subject, const Place& place) {
     const measure::Policy policy = subject.MakePolicy();
     const measure::Block block = policy.Build(
         *policy.NewBuilder(), PresentKeys(place.keys), 0, place.keys);
-    open.blocks.assign(place.copies, block.bytes.ToString());
-    for (const std::string& bytes : open.blocks) {
-      open.readers.push_back(policy.NewReader(bytes));
-    }
+    open.Fill(policy, block.bytes, place.copies);
   }
   return open;
 }

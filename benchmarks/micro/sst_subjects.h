@@ -4,7 +4,9 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "benchmarks/support/policy.h"
 
@@ -38,5 +40,20 @@ struct File {
 inline constexpr std::array kFiles = {
     File{"4KiB", 1'000'000, 4096}, File{"100K", 100'000}, File{"1M", 1'000'000},
     File{"20M", 20'000'000}};
+
+// Copies of one block, with a reader each. Each copy has its own allocation, as
+// in the block cache.
+struct OpenBlocks {
+  void Fill(const measure::Policy& policy, rocksdb::Slice block,
+            size_t copies) {
+    blocks.assign(copies, block.ToString());
+    for (const std::string& bytes : blocks) {
+      readers.push_back(policy.NewReader(bytes));
+    }
+  }
+
+  std::vector<std::string> blocks;
+  std::vector<std::unique_ptr<rocksdb::FilterBitsReader>> readers;
+};
 
 }  // namespace aleph::micro

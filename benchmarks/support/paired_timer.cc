@@ -1,7 +1,6 @@
 #include "benchmarks/support/paired_timer.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "benchmarks/support/cpu_time.h"
 
@@ -42,10 +41,6 @@ class Rounds {
   size_t done_ = 0;
 };
 
-double MeanOf(const std::vector<double>& seconds) {
-  return std::accumulate(seconds.begin(), seconds.end(), 0.0) / seconds.size();
-}
-
 }  // namespace
 
 std::vector<Samples> TimeInTurns(const std::vector<Work>& candidates,
@@ -55,14 +50,14 @@ std::vector<Samples> TimeInTurns(const std::vector<Work>& candidates,
   Rounds rounds(candidates);
   rounds.Run(1);  // What happens only once must not size the turns.
   size_t items = 1;
-  while (MeanOf(rounds.Run(items)) < 0.7 * kTurnSeconds) items *= 2;
+  while (Mean(rounds.Run(items)) < 0.7 * kTurnSeconds) items *= 2;
 
   for (double spent = 0; spent < seconds || nanos[0].size() < fewest_rounds;) {
     const std::vector<double> turns = rounds.Run(items);
     for (size_t i = 0; i < turns.size(); ++i) {
       nanos[i].push_back(turns[i] * 1e9 / items);
     }
-    spent += MeanOf(turns);
+    spent += Mean(turns);
   }
   return nanos;
 }
@@ -78,8 +73,8 @@ std::vector<double> TimeJobInTurns(const std::vector<Work>& candidates,
     for (size_t i = 0; i < turns.size(); ++i) {
       nanos[i] += turns[i] * 1e9 / items;
     }
-    if (MeanOf(turns) < 0.7 * kTurnSeconds) each *= 2;
-    if (MeanOf(turns) > 2 * kTurnSeconds) each -= each / 2;
+    if (Mean(turns) < 0.7 * kTurnSeconds) each *= 2;
+    if (Mean(turns) > 2 * kTurnSeconds) each -= each / 2;
   }
   return nanos;
 }

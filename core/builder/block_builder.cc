@@ -176,8 +176,7 @@ Block BlockBuilder::Seal(const BuildPlan& plan) {
       plan.block.LikelyBytes() < 4 * plan.block.most_claim + (32 << 10)) {
     block.buffer.reset(new (std::nothrow) char[plan.block.Bytes()]);
     if (block.buffer != nullptr) {
-      BlockOutput output(block.buffer.get(),
-                         block.buffer.get() + plan.block.FrontBytes());
+      BlockOutput output(block.buffer.get(), plan.block.FrontBytes());
       size = seal(output, [](uint64_t /*range*/) {});
     }
   } else if (RecyclingOutput output(plan.block, *table_, options_.memory);

@@ -9,7 +9,7 @@ namespace aleph::internal {
 // ahead of the writer: 8/7 * 6/5 is 11/8.
 RecyclingOutput::RecyclingOutput(const BlockPlan& plan, AppendFilter& table,
                                  MemorySource* memory)
-    : BlockOutput(nullptr, nullptr),
+    : BlockOutput(nullptr, 0),
       table_(table),
       front_bytes_(plan.FrontBytes()),
       window_bytes_(plan.most_claim + sizeof(Chunk)),

@@ -21,6 +21,11 @@ struct RateGoal {
     kWaste,   // Waste as many reads as giving every file the rate `value`.
     kBudget,  // Take `value` bits per key.
   };
+  // A block takes from about 1 bit per key, at a rate of a half, to 30 at the
+  // least rate. A budget leaves the levels room on both sides.
+  static constexpr double kLeastBudgetBits = 2;
+  static constexpr double kMostBudgetBits = 28;
+
   // The rate of every file, where there is nothing to gain.
   double OneRate() const;
   // No file gets a lower one.

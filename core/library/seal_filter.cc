@@ -37,7 +37,8 @@ std::string SealFilter(const CountingFilter& filter, double rate,
 
   // The heap aligns a string as long as a block.
   std::string block(plan.Bytes(), '\0');
-  Sealer sealer(plan, depth, block.data(), &Heap());
+  BlockOutput output(block.data(), plan.FrontBytes());
+  Sealer sealer(plan, depth, output, &Heap());
   if (!sealer.Ready()) throw std::bad_alloc();
   std::vector<uint64_t> prefixes;
   uint64_t range = MakePrefix(0, depth);

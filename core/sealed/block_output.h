@@ -17,9 +17,9 @@ namespace aleph::internal {
 
 class BlockOutput {
  public:
-  // `front` is aligned to 8. The window holds the tail up to `window_end`.
-  BlockOutput(char* front, char* window, size_t window_end = SIZE_MAX)
-      : front_(front), window_(window), window_end_(window_end) {}
+  // `block` has BlockPlan::Bytes() bytes, aligned to 8.
+  BlockOutput(char* block, size_t front_bytes)
+      : front_(block), window_(block + front_bytes) {}
   BlockOutput(const BlockOutput&) = delete;
   BlockOutput& operator=(const BlockOutput&) = delete;
   virtual ~BlockOutput() = default;
@@ -46,7 +46,7 @@ class BlockOutput {
   char* front_;
   char* window_;
   size_t window_begin_ = 0;
-  size_t window_end_;
+  size_t window_end_ = SIZE_MAX;  // The window holds the tail up to here.
 };
 
 }  // namespace aleph::internal

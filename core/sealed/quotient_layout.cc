@@ -18,6 +18,10 @@ constexpr double kMostMeanCells = 60;
 constexpr double kMaxQuotientRate = 0.2;
 // Few parts do not average out, so every block gets room for this many more.
 constexpr double kSpareCells = 24;
+// Equal neighbours in a bucket are stored once. At m = 57/64 cells a bucket,
+// (m - 1 + e^-m) / m = 0.34 of the cells follow another in theirs, and equal
+// it with a chance of rate / m. That is 0.38 * rate, or 0.39 with the mix.
+constexpr double kRepeatsPerRate = 0.39;
 
 struct PartModel {
   double remainder_bits;  // The mean.
@@ -45,10 +49,7 @@ PartModel ModelPart(double cells, double rate) {
   const double width_variance =
       drift / (unit * kIndexPerBit * kIndexPerBit) + 0.16;
   const double bits = ideal_bits + width_variance * std::log(2.0) / 2;
-  // Equal neighbours in a bucket are stored once. At m = 57/64 cells a bucket,
-  // (m - 1 + e^-m) / m = 0.34 of the cells follow another in theirs, and equal
-  // it with a chance of rate / m. That is 0.38 * rate, or 0.39 with the mix.
-  const double distinct = cells * (1 - 0.39 * rate);
+  const double distinct = cells * (1 - kRepeatsPerRate * rate);
   // A part is rounded up to whole units: 3.5 bits for a unit of one byte.
   const double padding = 4 * unit - 1;
   return {bits, (kBuckets + distinct * (bits + 1) + padding) / 8, unit_bits};
@@ -125,7 +126,8 @@ std::optional<Arrangement> OneWidth(double cells, double even_rate, int bits) {
   const double parts = std::ceil(cells / std::min(allowed, kMostMeanCells));
 
   const double distinct =
-      cells / parts * (1 - 0.39 * cells / parts / std::ldexp(kBuckets, bits));
+      cells / parts *
+      (1 - kRepeatsPerRate * cells / parts / std::ldexp(kBuckets, bits));
   const double bytes = (kBuckets + distinct * (bits + 1) + 3.5) / 8;
   // A part that matches everything takes 16 bytes.
   const auto stride = static_cast<uint64_t>(std::max(std::ceil(bytes), 16.0));
@@ -221,7 +223,8 @@ BodyEstimate QuotientLayout::Estimate(const View& view,
   }
   bits = std::max(bits, 1.0);
   share *= Unevenness(std::ldexp(1 / parts, trailer.cell_bits), bits);
-  const double cells_per_entry = 1 / (1 - 0.39 * std::min(share, 0.5));
+  const double cells_per_entry =
+      1 / (1 - kRepeatsPerRate * std::min(share, 0.5));
   return {entries * cells_per_entry, -std::expm1(-share * cells_per_entry)};
 }
 

@@ -9,23 +9,9 @@
 
 namespace aleph::internal {
 
-Sealer::Sealer(const BlockPlan& plan, int depth, char* out,
-               MemorySource* memory)
-    : plan_(plan),
-      in_place_(out, out + plan.FrontBytes()),
-      output_(in_place_),
-      scratch_(memory) {
-  Start(depth);
-}
-
 Sealer::Sealer(const BlockPlan& plan, int depth, BlockOutput& output,
                MemorySource* memory)
     : plan_(plan), output_(output), scratch_(memory) {
-  Start(depth);
-}
-
-void Sealer::Start(int depth) {
-  const BlockPlan& plan = plan_;
   uint64_t ring = 2;
   while (ring < (uint64_t{plan.trailer.parts} >> depth) + 2) ring *= 2;
   WithLayout(

@@ -16,9 +16,7 @@ namespace aleph::internal {
 
 class Sealer {
  public:
-  // `out` has plan.Bytes() bytes, aligned to 8. No pocket is shallower than
-  // `depth`.
-  Sealer(const BlockPlan& plan, int depth, char* out, MemorySource* memory);
+  // No pocket is shallower than `depth`. `output` must outlive the sealer.
   Sealer(const BlockPlan& plan, int depth, BlockOutput& output,
          MemorySource* memory);
 
@@ -48,7 +46,6 @@ class Sealer {
     uint64_t parts;
   };
 
-  void Start(int depth);
   uint64_t PartOf(uint64_t hash) const;
   uint64_t* FirstCell(const Part& part) const {
     return part.end - plan_.max_part_cells;
@@ -64,7 +61,6 @@ class Sealer {
   void WritePartsBefore(uint64_t end);
 
   const BlockPlan plan_;
-  BlockOutput in_place_{nullptr, nullptr};
   BlockOutput& output_;
   Region scratch_;
   LayoutWriter* writer_ = nullptr;  // In scratch_.

@@ -35,8 +35,9 @@ Proposal ProposeAuto(const TreeCosts& tree, double bits) {
 }
 
 Proposal ProposeBudget(const TreeCosts& tree, double keys, double bytes) {
-  // The range that budget_bits_per_key allows.
-  const double bits = std::clamp(Tenths(8 * bytes / keys), 2.0, 28.0);
+  const double bits =
+      std::clamp(Tenths(8 * bytes / keys), RateGoal::kLeastBudgetBits,
+                 RateGoal::kMostBudgetBits);
   // What small blocks spend on themselves buys no rate, so aim again.
   RateGoal goal{RateGoal::Kind::kBudget, bits};
   Cost cost = tree.Under(goal);

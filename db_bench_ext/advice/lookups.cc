@@ -69,10 +69,7 @@ std::string KeyWithin(const Range& range, double share) {
 
 void AskEverySortedRun(const std::vector<SurveyedFile>& files,
                        Lookups& lookups) {
-  std::vector<double> keys(lookups.sorted_run.back() + 1);
-  for (size_t i = 0; i < files.size(); ++i) {
-    keys[lookups.sorted_run[i]] += files[i].keys;
-  }
+  const std::vector<double>& keys = lookups.keys_by_sorted_run;
   for (size_t i = 0; i < files.size(); ++i) {
     lookups.asked.push_back(files[i].keys / keys[lookups.sorted_run[i]]);
   }
@@ -130,6 +127,8 @@ Lookups SpreadLookups(const std::vector<SurveyedFile>& files) {
       ++sorted_run;
     }
     lookups.sorted_run.push_back(sorted_run);
+    lookups.keys_by_sorted_run.resize(sorted_run + 1);
+    lookups.keys_by_sorted_run.back() += files[i].keys;
     ranges.emplace_back(std::minmax(files[i].first_key, files[i].last_key));
   }
   lookups.order_known = BytesShowOrder(files, ranges, lookups.sorted_run);

@@ -14,6 +14,8 @@ struct Lookups {
   // For each file: the share of lookups that ask it, and its sorted run.
   std::vector<double> asked;
   std::vector<size_t> sorted_run;
+
+  std::vector<double> keys_by_sorted_run;
   // For some evenly spread lookups: the sorted runs that each asks.
   std::vector<std::vector<size_t>> paths;
   // If not, every lookup is taken to ask every sorted run.

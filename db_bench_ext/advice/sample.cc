@@ -75,7 +75,7 @@ struct Group {
       const auto record = [&](const Metric& metric, double value) {
         section.Record(section.cases.size() - 1, i, {{metric, value}});
       };
-      record({"filter total", "bytes", false}, std::round(tally.bytes));
+      record(kFilterTotal, std::round(tally.bytes));
       record(kFilterSize, 8 * tally.bytes / tally.keys);
       record(BuiltRate(queries), 100 * tally.expected_matches / tally.keys);
       for (const double seconds : tally.build_seconds) {

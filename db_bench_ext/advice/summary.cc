@@ -141,7 +141,7 @@ void RecordFigures(const Advice& advice, Section& section) {
   section.cases.push_back({advice.family});
   const auto record = [&](size_t column, const Cost& cost) {
     section.Record(section.cases.size() - 1, column,
-                   {{{"filter total", "bytes", false}, cost.bytes},
+                   {{kFilterTotal, cost.bytes},
                     {kFilterSize, 8 * cost.bytes / advice.keys},
                     {{"wasted reads", "per 1,000 absent keys", false},
                      1000 * cost.wasted_reads}});

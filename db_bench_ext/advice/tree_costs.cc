@@ -50,8 +50,8 @@ TreeCosts::TreeCosts(std::vector<SurveyedFile> files,
       one_rate_(options.fifo || options.last_level_unfiltered ||
                 !lookups_.order_known) {
   if (!one_rate_ && !options.leveled && FiltersAsked() > 1.5) {
-    coming_bits_ =
-        std::max(kUniversalShareBits - ShareBits(KeysBySortedRun()), 0.0);
+    coming_bits_ = std::max(
+        kUniversalShareBits - ShareBits(lookups_.keys_by_sorted_run), 0.0);
   }
   if (one_rate_ || !options.leveled || files_.back().level == 0) return;
   double level0 = 0;
@@ -96,21 +96,13 @@ Cost TreeCosts::Under(RateGoal goal) const {
   return cost;
 }
 
-std::vector<double> TreeCosts::KeysBySortedRun() const {
-  std::vector<double> keys(lookups_.sorted_run.back() + 1);
-  for (size_t i = 0; i < files_.size(); ++i) {
-    keys[lookups_.sorted_run[i]] += files_[i].keys;
-  }
-  return keys;
-}
-
 // The rule's rates are for sorted runs that span all keys. So it is asked for
 // each lookup's path, with every sorted run as large as if it spanned all.
 std::vector<double> TreeCosts::Rates(const RateGoal& goal) const {
-  const size_t count = lookups_.sorted_run.back() + 1;
+  const std::vector<double>& keys = lookups_.keys_by_sorted_run;
+  const size_t count = keys.size();
   std::vector<double> rates(count, goal.OneRate());
   if (one_rate_) return rates;
-  const std::vector<double> keys = KeysBySortedRun();
   std::vector<double> asked(count);
   for (size_t i = 0; i < files_.size(); ++i) {
     asked[lookups_.sorted_run[i]] += lookups_.asked[i];

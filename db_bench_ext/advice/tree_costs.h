@@ -30,7 +30,6 @@ class TreeCosts {
   Cost Under(internal::RateGoal goal) const;
 
  private:
-  std::vector<double> KeysBySortedRun() const;
   std::vector<double> Rates(const internal::RateGoal& goal) const;
 
   std::vector<SurveyedFile> files_;

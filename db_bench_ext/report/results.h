@@ -39,6 +39,7 @@ inline Metric TimeMetric(const std::string& name, const char* unit,
 
 // The metrics that several kinds of experiment share.
 inline const Metric kFilterSize = {"filter size", "bits/key", false};
+inline const Metric kFilterTotal = {"filter total", "bytes", false};
 inline const Metric kFalsePositives = {"false positives", "%"};
 
 // The figures of one trial.

@@ -23,8 +23,7 @@ std::pair<Metric, double> PerThousand(const char* name, double reads,
 // With no lookups counted, the last two are 0 / 0, and are left out.
 Figures CountedFigures(const tree::LevelCounts& counts, double lookups) {
   return {{kFilterSize, 8 * counts.filter_bytes / counts.keys},
-          {{"filter total", "bytes", false},
-           counts.filter_bytes / tree::kCountedFlushes},
+          {kFilterTotal, counts.filter_bytes / tree::kCountedFlushes},
           PerThousand(kAbsentWaste, counts.absent_wasted, lookups),
           PerThousand("wasted reads, present", counts.present_wasted, lookups)};
 }

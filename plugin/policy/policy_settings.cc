@@ -13,11 +13,6 @@ constexpr int kFlushLevel = -1;
 // One short of the most, so that compact_from_level can also mean "never".
 constexpr int kBottommostLevel = std::numeric_limits<int>::max() - 1;
 
-// A block takes from about 1 bit per key, at a rate of a half, to 30 at the
-// least rate. A budget leaves the levels room on both sides.
-constexpr double kLeastBudgetBits = 2;
-constexpr double kMostBudgetBits = 28;
-
 // The level that Ribbon's bloom_before_level would be compared with.
 int LevelOf(const rocks::FilterBuildingContext& context) {
   if (!HasLevels(context)) return kBottommostLevel;
@@ -81,7 +76,7 @@ void PolicySettings::Check(OptionReader& reader) const {
   }
   reader.RequireInteger("compact_from_level", compact_from_level, kFlushLevel);
   reader.RequireNumber("budget_bits_per_key", budget_bits_per_key,
-                       kLeastBudgetBits, kMostBudgetBits);
+                       RateGoal::kLeastBudgetBits, RateGoal::kMostBudgetBits);
   if (!write_as.empty() && writer == nullptr) {
     reader.Refuse("write_as",
                   "is neither bloomfilter:<bits> nor "

@@ -19,17 +19,6 @@ inline std::string GoldenBytes(const std::string& name) {
   return {std::istreambuf_iterator<char>(in), {}};
 }
 
-// Its oldest keys are void, and wide when sealed.
-inline Filter OldFilter(uint64_t keys) {
-  RegimeOptions options;
-  options.regime = Regime::kFixedWidth;
-  options.fingerprint_bits = 5;
-  options.initial_slots = 8;
-  Filter filter(options);
-  for (uint64_t i = 0; i < keys; ++i) filter.Insert(Key(i));
-  return filter;
-}
-
 struct Golden {
   const char* name;
   uint64_t keys;

@@ -81,7 +81,8 @@ inline std::string SealPrefixes(const std::vector<uint64_t>& prefixes,
   for (const uint64_t prefix : prefixes) ++lengths[Length(prefix)];
   const BlockPlan plan = PlanBlock(lengths, 1, rate, layout, options);
   std::string block(plan.Bytes(), '\0');
-  Sealer sealer(plan, 0, block.data(), &Heap());
+  BlockOutput output(block.data(), plan.FrontBytes());
+  Sealer sealer(plan, 0, output, &Heap());
   sealer.AddPocket(kVoid, false, prefixes.data(), prefixes.size());
   block.resize(sealer.Finish());
   return block;

@@ -10,26 +10,13 @@
 #include "db_bench_ext/data/database.h"
 #include "plugin/compat/filter_bits.h"
 #include "tests/db_bench_ext/from_db_fixture.h"
+#include "tests/plugin/support/backwards_comparator.h"
 
 namespace aleph::bench {
 namespace {
 
 using rocksdb::Slice;
 using AnyDatabaseTest = FromDbTest;
-
-// Compares from the last byte, so that its order is nothing like bytewise.
-struct BackwardsComparator : rocksdb::Comparator {
-  const char* Name() const override { return "app.Backwards"; }
-  int Compare(const Slice& a, const Slice& b) const override {
-    std::string x = a.ToString();
-    std::string y = b.ToString();
-    absl::c_reverse(x);
-    absl::c_reverse(y);
-    return x.compare(y);
-  }
-  void FindShortestSeparator(std::string*, const Slice&) const override {}
-  void FindShortSuccessor(std::string*) const override {}
-};
 
 struct OwnMerge : rocksdb::MergeOperator {
   const char* Name() const override { return "app.Merge"; }
@@ -56,7 +43,7 @@ struct OwnPolicy : rocksdb::FilterPolicy {
 };
 
 TEST_F(AnyDatabaseTest, ReportsEveryFamilyWhateverCodeItNeeds) {
-  static const BackwardsComparator kBackwards;
+  static const test::BackwardsComparator kBackwards;
   Open(Bloom());
   WriteTable();
 

@@ -1,30 +1,55 @@
+#include <algorithm>
+#include <random>
+
 #include "core/concurrent/concurrent_filter.h"
-#include "tests/core/table_check.h"
+#include "tests/core/test_util.h"
 
 namespace aleph::internal {
 namespace {
 
-template <int kSlotWidth>
-struct Access {
-  using Store = SharedStore;
-  static constexpr int kWidth = kSlotWidth;
+bool InsertInto(SharedStore& store, SharedStore::Pocket& pocket,
+                uint64_t local) {
+  if (!store.ReserveSlots(pocket)) return false;
+  store.Insert(pocket, local);
+  return true;
+}
 
-  static bool Insert(Store& store, Store::Pocket& pocket, uint64_t local) {
-    if (!store.ReserveSlots(pocket)) return false;
-    store.Insert(pocket, local);
-    return true;
+// Prefixes of every length, down to void, through nine expansions. After each
+// split the table must match exactly the hashes that the prefixes do.
+template <int kWidth>
+void CheckSplitsKeepEveryAnswer() {
+  TestMemory memory;
+  SharedTable table(kWidth, &memory);
+  std::mt19937_64 random(kWidth);
+  std::vector<uint64_t> prefixes;
+  while (table.Depth() < 9) {
+    const uint64_t hash = random();
+    const auto place = table.Locate(hash);
+    const int bits = static_cast<int>(random() % std::min(8 * kWidth, 40));
+    prefixes.push_back(
+        MakePrefix(hash, place.depth + SharedStore::kRunBits + bits));
+    ASSERT_TRUE(InsertInto(table.store(), *place.pocket,
+                           prefixes.back() << place.depth));
+    if (random() % 4 != 0) continue;
+    ASSERT_TRUE(table.SplitNext(kWidth));
+    for (int i = 0; i < 8; ++i) {
+      const uint64_t near = prefixes[random() % prefixes.size()];
+      for (const uint64_t probe : {FirstHash(near), FirstHash(near) - 1,
+                                   LastHash(near), LastHash(near) + 1}) {
+        const auto at = table.Locate(probe);
+        ASSERT_EQ(table.store().Matches(*at.pocket, probe << at.depth),
+                  std::any_of(prefixes.begin(), prefixes.end(),
+                              [&](uint64_t p) { return Matches(p, probe); }));
+      }
+    }
   }
-  static bool Find(const Store& store, const Store::Pocket& pocket,
-                   uint64_t local) {
-    return store.Matches(pocket, local);
-  }
-  static void Free(SharedTable& /*table*/) {}
-};
+  EXPECT_GE(table.Bytes(), memory.live());
+}
 
 TEST(SharedStoreTest, SplitsKeepEveryAnswer) {
   ForEachKernel([] {
-    CheckSplitsKeepEveryAnswer<Access<2>, SharedTable>();
-    CheckSplitsKeepEveryAnswer<Access<4>, SharedTable>();
+    CheckSplitsKeepEveryAnswer<2>();
+    CheckSplitsKeepEveryAnswer<4>();
   });
 }
 
@@ -39,7 +64,7 @@ void CheckOnePocket(int run_bits_in_common) {
                                   SharedStore::kRunBits + 8 * kWidth - 1));
   }
   for (auto added = prefixes.begin(); added != prefixes.end();) {
-    ASSERT_TRUE(Access<kWidth>::Insert(table.store(), pocket, *added++));
+    ASSERT_TRUE(InsertInto(table.store(), pocket, *added++));
     for (const uint64_t prefix : prefixes) {
       // The same fingerprint in the next run must not match.
       for (const uint64_t probe : {prefix, prefix + (kTopBit >> 2)}) {

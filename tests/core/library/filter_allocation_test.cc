@@ -54,10 +54,7 @@ namespace aleph::internal {
 namespace {
 
 TEST(FilterAllocationTest, NoFailedAllocationLosesAKey) {
-  RegimeOptions options;
-  options.regime = Regime::kFixedWidth;
-  options.fingerprint_bits = 2;
-  options.initial_slots = 8;
+  const RegimeOptions options = Options(Regime::kFixedWidth, 2, 8);
   CountingFilter filter(options);
   CountingFilter other(options);
   for (const uint64_t hash : Hashes(20, 1)) other.Insert(hash);

@@ -7,6 +7,7 @@
 #include "core/library/saved_filter.h"
 #include "core/library/seal_filter.h"
 #include "core/sealed/block_reader.h"
+#include "tests/core/library/filter_util.h"
 #include "tests/core/test_util.h"
 
 namespace aleph::internal {
@@ -243,10 +244,7 @@ TEST(FilterModelTest, LargeFilterWithARateKeepsThePromises) {
 
 // These may lose keys, but must leave a filter that works.
 TEST(FilterModelTest, RemovingKeysNeverInsertedKeepsItConsistent) {
-  RegimeOptions options;
-  options.regime = Regime::kFixedWidth;
-  options.fingerprint_bits = 1;
-  options.initial_slots = 8;
+  const RegimeOptions options = Options(Regime::kFixedWidth, 1, 8);
   CountingFilter filter(options);
   for (const uint64_t hash : Hashes(20'000)) filter.Insert(hash);
   uint64_t removed = 0;

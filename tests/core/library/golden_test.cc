@@ -14,7 +14,10 @@ const std::vector<Golden>& GoldenFilters() {
       {"v1-void.filter", 7000, nullptr, 1322},
       {"v2-rate.filter", 9000,
        [](uint64_t n) { return Filled(Filter(0.25), 0, n).Save(); }, 22},
-      {"v2-void.filter", 7000, [](uint64_t n) { return OldFilter(n).Save(); },
+      {"v2-void.filter", 7000,
+       [](uint64_t n) {
+         return Filled(Filter(Options(Regime::kFixedWidth, 5, 8)), 0, n).Save();
+       },
        1322},
   };
   return filters;

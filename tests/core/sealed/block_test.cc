@@ -209,7 +209,7 @@ TEST(CompactWriterTest, UnsolvablePartMatchesEverythingAndSparesTheOthers) {
   }
   std::string block(plan.Bytes(), '\0');
   std::vector<uint64_t> band(CompactWriter::ScratchBytes(plan) / 8);
-  BlockOutput output(block.data(), block.data() + plan.FrontBytes());
+  BlockOutput output(block.data(), plan.FrontBytes());
   CompactWriter writer(plan, output, reinterpret_cast<char*>(band.data()));
   for (const auto& cells : parts) writer.Write(cells.data(), cells.size());
   block.resize(plan.FrontBytes() + writer.Finish(plan.trailer) +

@@ -1,12 +1,12 @@
 // One policy for many families and databases, and where it gives one rate.
 
-#include <rocksdb/comparator.h>
 #include <rocksdb/perf_context.h>
 #include <rocksdb/perf_level.h>
 
 #include <array>
 
 #include "tests/plugin/levels/small_tree.h"
+#include "tests/plugin/support/backwards_comparator.h"
 #include "tests/plugin/support/blocks.h"
 #include "tests/plugin/support/observers.h"
 
@@ -157,21 +157,6 @@ TEST(OneRate, WhereTwoDatabasesShareALogger) {
       Contains(logger->text, "(one rate: several databases share one LOG)"));
   EXPECT_FALSE(Contains(logger->text, "share="));
 }
-
-// Compares the last bytes first.
-struct BackwardsComparator : rocks::Comparator {
-  const char* Name() const override { return "backwards"; }
-  int Compare(const rocks::Slice& a, const rocks::Slice& b) const override {
-    const auto reversed = [](const rocks::Slice& key) {
-      const std::string_view view = key.ToStringView();
-      return std::string(view.rbegin(), view.rend());
-    };
-    return reversed(a).compare(reversed(b));
-  }
-  void FindShortestSeparator(std::string*, const rocks::Slice&) const override {
-  }
-  void FindShortSuccessor(std::string*) const override {}
-};
 
 TEST(OneRate, WhereBytesDoNotShowTheOrder) {
   const BackwardsComparator comparator;
