@@ -32,8 +32,9 @@ target_link_options(aleph_backend PRIVATE LINKER:-z,nodelete
 
 foreach(folder loader preload registering)
   aleph_add_objects(aleph_${folder}_objects host/${folder}/*.cc)
+  # Unoptimised, even std::string::c_str() would call the C++ library.
   target_compile_options(aleph_${folder}_objects PRIVATE
-    -fno-exceptions -fno-rtti -fno-sanitize=all)
+    -O2 -fno-exceptions -fno-rtti -fno-sanitize=all)
 endforeach()
 file(REAL_PATH "${ALEPH_ROCKSDB_LIBRARY}" built_rocksdb)
 target_compile_definitions(aleph_registering_objects PRIVATE
@@ -45,7 +46,7 @@ foreach(loader rocksdb_aleph aleph_preload)
   add_dependencies(${loader} aleph_backend)
   # Linked as C, so that any use of the C++ library is an error.
   set_target_properties(${loader} PROPERTIES LINKER_LANGUAGE C)
-  target_link_libraries(${loader} PRIVATE ${CMAKE_DL_LIBS} -pthread)
+  target_link_libraries(${loader} PRIVATE ${CMAKE_DL_LIBS} m -pthread)
   target_link_options(${loader} PRIVATE -fno-sanitize=all
     LINKER:--as-needed LINKER:--no-undefined LINKER:-z,nodelete
     # A function that stands in front of RocksDB's learns its symbol from its own address.

@@ -1,10 +1,10 @@
 // The factory functions of <aleph/rocksdb.h>. They also register the plugin,
 // because RocksDB reads back the OPTIONS file that it writes.
 
-#include <string_view>
-
 #include "aleph/rocksdb.h"
+#include "plugin/fallback_bloom.h"
 #include "plugin/memtable/memtable_factory.h"
+#include "plugin/old_releases.h"
 #include "plugin/policy/filter_policy.h"
 
 namespace aleph {
@@ -22,26 +22,30 @@ std::shared_ptr<const rocks::FilterPolicy> NewFilterPolicy(
 
 std::shared_ptr<const rocks::FilterPolicy> NewFilterPolicy(
     const FilterPolicyOptions& options) {
-  auto policy = std::make_shared<AlephFilterPolicy>(
+  if (!RegisterPlugin().ok()) {
+    return std::shared_ptr<const rocks::FilterPolicy>(
+        rocks::NewBloomFilterPolicy(internal::FallbackBloomBits(options)));
+  }
+  return std::make_shared<AlephFilterPolicy>(
       internal::PolicySettings::From(options));
-  policy->Invalidate(RegisterPlugin());
-  return policy;
 }
 
-std::shared_ptr<rocks::MemTableRepFactory> NewMemTableFactory(
+std::shared_ptr<rocks::MemTableRepFactory> internal::TryNewMemTableFactory(
     const MemTableOptions& options) {
-  auto factory = std::make_shared<AlephMemTableFactory>(
-      internal::MemTableSettings::From(options));
-  factory->Invalidate(RegisterPlugin());
-  return factory;
+  if (!RegisterPlugin().ok()) return nullptr;
+  return std::make_shared<AlephMemTableFactory>(
+      MemTableSettings::From(options));
+}
+
+std::shared_ptr<rocks::MemTableRepFactory>
+internal::release11::NewMemTableFactory(const MemTableOptions& options) {
+  return aleph::NewMemTableFactory(options.Today());
 }
 
 std::optional<MemTableStats> GetMemTableStats(
     const rocks::MemTableRepFactory& factory) {
-  if (std::string_view(factory.Name()) != internal::MemTableSettings::kId) {
-    return std::nullopt;
-  }
-  return static_cast<const AlephMemTableFactory&>(factory).Stats();
+  const auto* own = AlephMemTableFactory::From(&factory);
+  return own != nullptr ? std::optional(own->Stats()) : std::nullopt;
 }
 
 }  // namespace aleph

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "aleph/rocksdb.h"
+#include "plugin/decline.h"
 #include "plugin/memtable/memtable_factory.h"
 #include "plugin/policy/filter_policy.h"
 
@@ -95,6 +96,8 @@ ROCKSDB_NAMESPACE::Status RegisterPlugin() {
   if (status.ok()) {
     [[maybe_unused]] static const int kEntries = aleph_register_objects(
         *ROCKSDB_NAMESPACE::ObjectLibrary::Default(), "");
+  } else {
+    internal::Decline("librocksdb_aleph.a", status.getState());
   }
   return status;
 }

@@ -56,7 +56,11 @@ MemTableDatabase::MemTableDatabase(const std::string& memtable)
   options.avoid_flush_during_shutdown = true;
   options.write_buffer_size = 256 << 20;
   options.prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(8));
-  if (memtable == "aleph") options.memtable_factory = NewMemTableFactory();
+  if (memtable == "aleph") {
+    MemTableOptions with_seeks;
+    with_seeks.prefixes = true;
+    options.memtable_factory = NewMemTableFactory(with_seeks);
+  }
   if (memtable == "bloom") {
     // Tuned: 2 bytes for each key and prefix, which takes knowing their count.
     options.memtable_whole_key_filtering = true;

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "db_bench_ext/base/fail.h"
-#include "plugin/compat/builtin_filters.h"
+#include "plugin/compat/bloom_model.h"
 
 namespace aleph::bench {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "benchmarks/support/interrupt.h"
 #include "db_bench_ext/base/fail.h"
-#include "plugin/compat/builtin_filters.h"
+#include "plugin/compat/bloom_model.h"
 
 namespace aleph::bench {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <rocksdb/filter_policy.h>
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,14 +16,6 @@ namespace aleph::internal {
 // policies lets one database hold their filters and aleph's.
 inline constexpr char kBuiltinCompatibilityName[] =
     "rocksdb.BuiltinBloomFilter";
-
-// RocksDB's model of the false-positive rate of `bloomfilter:<bits_per_key>`,
-// which is also what `ribbonfilter` aims for. From 1 to 100 bits.
-double BloomRate(double bits_per_key);
-
-// The same for one filter of `keys` keys, at least 1. RocksDB rounds it up to
-// whole cache lines, which lowers the rate of a small one.
-double RoundedBloomRate(double bits_per_key, uint64_t keys);
 
 // RocksDB's own policy for "bloomfilter:10" or "ribbonfilter:10:1"; null for
 // any other text. Throws std::bad_alloc.

@@ -117,23 +117,40 @@ class DBImpl {
   ALEPH_ENTRY Status CreateColumnFamilyImpl(const ColumnFamilyOptions& options,
                                             const std::string& name,
                                             ColumnFamilyHandle** handle) {
-    return aleph::internal::InterceptMember(&DBImpl::CreateColumnFamilyImpl,
-                                            this, options, name, handle);
+    return aleph::internal::InterceptCreation(&DBImpl::CreateColumnFamilyImpl,
+                                              this, options, name, handle);
   }
   ALEPH_ENTRY Status CreateColumnFamilyImpl(const ReadOptions& read,
                                             const WriteOptions& write,
                                             const ColumnFamilyOptions& options,
                                             const std::string& name,
                                             ColumnFamilyHandle** handle) {
-    return aleph::internal::InterceptMember(&DBImpl::CreateColumnFamilyImpl,
-                                            this, read, write, options, name,
-                                            handle);
+    return aleph::internal::InterceptCreation(&DBImpl::CreateColumnFamilyImpl,
+                                              this, options, name, handle, read,
+                                              write);
   }
+};
 
-  // Each open for writing calls this, under one symbol in every release and C++
-  // ABI. So it is seen even where none of the functions above has the host's.
-  ALEPH_ENTRY static Status ValidateOptions(const DBOptions& options) {
-    return aleph::internal::Observe(ValidateOptions, options);
+class DBImplSecondary {
+ public:
+  // From 11.1, OpenAndCompact() calls this in place of OpenAsSecondary().
+  ALEPH_ENTRY static Status OpenAsSecondaryImpl(
+      const DBOptions& options, entry::Path path, entry::Path own_path,
+      entry::Families families, entry::Handles handles, std::unique_ptr<DB>* db,
+      bool recover_wal) {
+    return entry::Intercept(OpenAsSecondaryImpl, options, path, own_path,
+                            families, handles, db, recover_wal);
+  }
+};
+
+class ColumnFamilyData {
+ public:
+  // SetOptions() calls this before a family gets its new options. So does each
+  // open for writing, under one symbol in every release and C++ ABI: this is
+  // seen even where none of the functions above has the host's symbol.
+  ALEPH_ENTRY static Status ValidateOptions(const DBOptions& database,
+                                            const ColumnFamilyOptions& family) {
+    return aleph::internal::Observe(ValidateOptions, database, family);
   }
 };
 
@@ -150,37 +167,40 @@ ALEPH_ENTRY inline Status RepairDB(entry::Path path, const DBOptions& options,
   return entry::Intercept(RepairDB, path, options, families, others);
 }
 
-// SstFileWriter's constructor, by its symbol, since C++ gives a constructor no
-// address. It loses its last parameter in 11.0.
-#define ALEPH_WRITER_SYMBOL                                            \
-  "_ZN7rocksdb13SstFileWriterC1ERKNS_10EnvOptionsERKNS_7OptionsEPKNS_" \
-  "10ComparatorEPNS_18ColumnFamilyHandleEbNS_3Env10IOPriorityE"
+// SstFileWriter's constructor, by its symbols, since C++ gives a constructor no
+// address. The ABI has two forms of it: GCC's programs call C1, and Clang's C2.
+// Each loses its last parameter in 11.0.
+#define ALEPH_WRITER_SYMBOL(form)                                   \
+  "_ZN7rocksdb13SstFileWriter" #form                                \
+  "ERKNS_10EnvOptionsERKNS_7OptionsEPKNS_10ComparatorEPNS_18Column" \
+  "FamilyHandleEbNS_3Env10IOPriorityE"
 
-ALEPH_ENTRY inline void ConstructWriter(void*, const EnvOptions&,
-                                        const Options&, const Comparator*,
-                                        ColumnFamilyHandle*, bool, int,
-                                        bool) asm(ALEPH_WRITER_SYMBOL "b");
-ALEPH_ENTRY inline void ConstructWriter(void*, const EnvOptions&,
-                                        const Options&, const Comparator*,
-                                        ColumnFamilyHandle*, bool,
-                                        int) asm(ALEPH_WRITER_SYMBOL);
+#define ALEPH_WRITER_ENTRIES(form)                                             \
+  ALEPH_ENTRY inline void Writer##form(                                        \
+      void*, const EnvOptions&, const Options&, const Comparator*,             \
+      ColumnFamilyHandle*, bool, int,                                          \
+      bool) asm(ALEPH_WRITER_SYMBOL(form) "b");                                \
+  ALEPH_ENTRY inline void Writer##form(                                        \
+      void*, const EnvOptions&, const Options&, const Comparator*,             \
+      ColumnFamilyHandle*, bool, int) asm(ALEPH_WRITER_SYMBOL(form));          \
+  inline void Writer##form(                                                    \
+      void* writer, const EnvOptions& env, const Options& options,             \
+      const Comparator* comparator, ColumnFamilyHandle* family,                \
+      bool drop_pages, int priority, bool skip_filters) {                      \
+    aleph::internal::InterceptWriter(Writer##form, writer, env, options,       \
+                                     comparator, family, drop_pages, priority, \
+                                     skip_filters);                            \
+  }                                                                            \
+  inline void Writer##form(                                                    \
+      void* writer, const EnvOptions& env, const Options& options,             \
+      const Comparator* comparator, ColumnFamilyHandle* family,                \
+      bool drop_pages, int priority) {                                         \
+    aleph::internal::InterceptWriter(Writer##form, writer, env, options,       \
+                                     comparator, family, drop_pages,           \
+                                     priority);                                \
+  }
 
-inline void ConstructWriter(void* writer, const EnvOptions& env,
-                            const Options& options,
-                            const Comparator* comparator,
-                            ColumnFamilyHandle* family, bool drop_pages,
-                            int priority, bool skip_filters) {
-  aleph::internal::InterceptWriter(ConstructWriter, writer, env, options,
-                                   comparator, family, drop_pages, priority,
-                                   skip_filters);
-}
-inline void ConstructWriter(void* writer, const EnvOptions& env,
-                            const Options& options,
-                            const Comparator* comparator,
-                            ColumnFamilyHandle* family, bool drop_pages,
-                            int priority) {
-  aleph::internal::InterceptWriter(ConstructWriter, writer, env, options,
-                                   comparator, family, drop_pages, priority);
-}
+ALEPH_WRITER_ENTRIES(C1)
+ALEPH_WRITER_ENTRIES(C2)
 
 }  // namespace ROCKSDB_NAMESPACE

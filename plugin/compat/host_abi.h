@@ -15,6 +15,9 @@ inline constexpr char kRocksDbNamespace[] = ALEPH_TEXT_OF(ROCKSDB_NAMESPACE);
 // ObjectLibrary::Default()
 inline constexpr char kRegistryFunction[] = "13ObjectLibrary7DefaultEv";
 
+// NewBloomFilterPolicy(double bits_per_key, bool), from release 6.6.
+inline constexpr char kNewBloomFunction[] = "20NewBloomFilterPolicyEdb";
+
 // SkipListFactory(size_t lookahead), and more room than any release's needs.
 inline constexpr char kSkipListConstructor[] = "15SkipListFactoryC1Em";
 inline constexpr size_t kSkipListFactoryBytes = 1024;

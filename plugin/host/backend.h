@@ -13,13 +13,15 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "aleph/c.h"
 #include "aleph/inspect.h"
 #include "aleph/rocksdb.h"
 #include "plugin/compat/version.h"
-#include "plugin/host/release1.h"
+#include "plugin/host/loader/text.h"
+#include "plugin/old_releases.h"
 
 namespace ROCKSDB_NAMESPACE {
 struct ColumnFamilyDescriptor;
@@ -32,24 +34,41 @@ class Comparator;
 
 namespace aleph::internal {
 
-// An option string, laid over the arguments of one call of RocksDB's. Each
-// result lives until Release(). Nothing here throws.
+inline constexpr char kOptionsVariable[] = "ALEPH_OPTIONS";
+inline constexpr char kFamilyOptionsVariable[] = "ALEPH_FAMILY_OPTIONS";
+
+// The text of those two. Each is empty if it is not set.
+struct PreloadVariables {
+  const char* options;
+  const char* family_options;
+};
+
+// The preload's variables, laid over the arguments of one call of RocksDB's.
+// Each result lives until Release(). Nothing here throws.
 class Overlay {
  public:
   using Families = std::vector<rocks::ColumnFamilyDescriptor>;
 
+  // Of a database and its default family.
   virtual const rocks::Options& Over(const rocks::Options& options) = 0;
   virtual const rocks::DBOptions& Over(const rocks::DBOptions& options) = 0;
-  virtual const rocks::ColumnFamilyOptions& Over(
-      const rocks::ColumnFamilyOptions& options) = 0;
   virtual const Families& Over(const Families& families) = 0;
+  // `name` is null if the options are for no family in particular.
+  virtual const rocks::ColumnFamilyOptions& Over(
+      const rocks::ColumnFamilyOptions& options, const std::string* name) = 0;
   // For a file whose keys are in `comparator`'s order, whatever `options` say.
-  virtual const rocks::Options& Over(const rocks::Options& options,
-                                     const rocks::Comparator* comparator) = 0;
+  // `family` may be null.
+  virtual const rocks::Options& Over(
+      const rocks::Options& options, const rocks::Comparator* comparator,
+      const rocks::ColumnFamilyHandle* family) = 0;
 
-  // Whether the string could be applied to them all. Standard error is told,
-  // once in a process.
-  virtual bool Conclude() = 0;
+  // Changes nothing, but shows aleph the options that a family is about to get.
+  virtual void Note(const rocks::ColumnFamilyOptions& family) = 0;
+
+  // Whether any of the above has failed. Error() then says why.
+  virtual bool Failed() const = 0;
+  // Tells standard error whether the variables apply, once in a process.
+  virtual void Report() = 0;
   virtual rocks::Status Error() = 0;
   virtual void Release() = 0;
 
@@ -64,17 +83,19 @@ struct Backend {
   // The registry function of the RocksDB that the backend was bound to.
   const void* rocksdb;
 
+  // Registers the plugin. Returns why it cannot, or else empty text.
+  Text (*start)();
+
   // Null if there is no memory.
-  Overlay* (*new_overlay)(const char* options);
+  Overlay* (*new_overlay)(const PreloadVariables& variables);
 
   Policy (*new_policy_of_bits)(double);
   Policy (*new_policy)(const FilterPolicyOptions&);
-  Policy (*new_policy_of_release1)(const release1::FilterPolicyOptions&);
-  decltype(&NewMemTableFactory) new_memtable_factory;
+  Policy (*new_policy_of_release10)(const release10::FilterPolicyOptions&);
+  decltype(&TryNewMemTableFactory) new_memtable_factory;
   decltype(&GetMemTableStats) get_memtable_stats;
   decltype(&Inspect) inspect;
 
-  decltype(&aleph_register) c_register;
   decltype(&aleph_block_based_options_set_filter_policy) c_set_policy;
   decltype(&aleph_options_set_memtable_factory) c_set_memtable_factory;
   decltype(&aleph_inspect) c_inspect;

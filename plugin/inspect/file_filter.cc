@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <exception>
 #include <map>
 #include <memory>
 
@@ -68,9 +69,8 @@ bool IsAnotherFormat(const std::string& path, rocks::Env& env) {
 
 }  // namespace
 
-rocks::Status DescribeFilter(const std::string& path,
-                             const rocks::Options& options,
-                             FileFilter* filter) {
+FileFilter DescribeFilter(const std::string& path,
+                          const rocks::Options& options) {
   // A partition is asked about as often as it is large, and the last may be
   // tiny. They may differ in kind: Ribbon writes a small one as Bloom.
   std::map<std::string, size_t> bytes_by_kind;
@@ -83,27 +83,33 @@ rocks::Status DescribeFilter(const std::string& path,
     bytes += block.size();
   };
   rocks::TableProperties properties;
-  rocks::Status status = ReadFilterBlocks(path, options, add, &properties);
-  if (!status.ok()) {
-    if (!IsAnotherFormat(path, *options.env)) return status;
-    *filter = {"other", 0, 0, NAN};
-    return rocks::Status::OK();
+  std::string error;
+  try {
+    const auto status = ReadFilterBlocks(path, options, add, &properties);
+    if (!status.ok()) error = status.ToString();
+  } catch (const std::exception& thrown) {
+    error = thrown.what();
+  }
+  if (!error.empty()) {
+    if (IsAnotherFormat(path, *options.env)) return {"other", 0, 0, NAN};
+    return {"unreadable", 0, 0, NAN, error};
   }
 
-  *filter = {"none", properties.num_filter_entries, properties.filter_size, 1};
+  FileFilter filter = {"none", properties.num_filter_entries,
+                       properties.filter_size, 1};
   if (bytes != 0) {
-    filter->kind = std::max_element(bytes_by_kind.begin(), bytes_by_kind.end(),
-                                    [](const auto& a, const auto& b) {
-                                      return a.second < b.second;
-                                    })
-                       ->first;
-    filter->rate = rate_sum / static_cast<double>(bytes);
-  } else if (filter->keys != 0) {
+    filter.kind = std::max_element(bytes_by_kind.begin(), bytes_by_kind.end(),
+                                   [](const auto& a, const auto& b) {
+                                     return a.second < b.second;
+                                   })
+                      ->first;
+    filter.rate = rate_sum / static_cast<double>(bytes);
+  } else if (filter.keys != 0) {
     // Another policy's filter, or one too damaged for RocksDB to hand over.
-    filter->kind = "other";
-    filter->rate = NAN;
+    filter.kind = "other";
+    filter.rate = NAN;
   }
-  return status;
+  return filter;
 }
 
 }  // namespace aleph::internal

@@ -18,10 +18,13 @@ struct FileFilter {
   uint64_t keys = 0;
   uint64_t bytes = 0;
   double rate = 1;
+  // Why the kind is "unreadable"; otherwise empty.
+  std::string error{};
 };
 
-// Of `options`, the Env and the comparator matter.
-rocks::Status DescribeFilter(const std::string& path,
-                             const rocks::Options& options, FileFilter* filter);
+// `options` are those of the file's family, and the database's Env. Throws
+// std::bad_alloc.
+FileFilter DescribeFilter(const std::string& path,
+                          const rocks::Options& options);
 
 }  // namespace aleph::internal

@@ -9,7 +9,7 @@
 #include <memory>
 
 #include "plugin/compat/builtin_filters.h"
-#include "plugin/compat/optional_reader.h"
+#include "plugin/compat/optional_reader.h"  // For its weak symbols.
 
 namespace aleph::internal {
 namespace {
@@ -57,10 +57,6 @@ rocks::Status ReadFilterBlocks(
     const std::string& path, rocks::Options options,
     const std::function<void(std::string_view block)>& visit,
     rocks::TableProperties* properties) {
-  if (!HasSstFileReader()) {
-    return rocks::Status::NotSupported(
-        "this program's RocksDB was linked without SstFileReader");
-  }
   const auto policy = std::make_shared<VisitingPolicy>(visit);
   rocks::BlockBasedTableOptions table;
   table.filter_policy = policy;

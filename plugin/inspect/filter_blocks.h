@@ -14,8 +14,8 @@
 namespace aleph::internal {
 
 // Calls `visit` with the file's filter, or with each partition of it, if aleph
-// or a built-in policy wrote it. A block lives only during the call. Of
-// `options`, the Env and the comparator matter.
+// or a built-in policy wrote it. A block lives only during the call. The table
+// factory of `options` is ignored. Needs HasSstFileReader().
 rocks::Status ReadFilterBlocks(
     const std::string& path, rocks::Options options,
     const std::function<void(std::string_view block)>& visit,

@@ -11,7 +11,10 @@
 #include <map>
 #include <sstream>
 #include <tuple>
+#include <utility>
 
+#include "aleph/rocksdb.h"
+#include "plugin/compat/optional_reader.h"
 #include "plugin/inspect/file_filter.h"
 
 namespace aleph::internal {
@@ -24,6 +27,10 @@ struct InspectedFile {
   FileFilter filter;
 };
 
+std::string PathOf(const rocks::LiveFileMetaData& file) {
+  return file.directory + "/" + file.relative_filename;
+}
+
 Inspection::Family DescribeFamily(const std::string& name,
                                   const rocks::Options& options) {
   const auto* table =
@@ -34,45 +41,49 @@ Inspection::Family DescribeFamily(const std::string& name,
           GetMemTableStats(*options.memtable_factory)};
 }
 
-// A compaction may delete a file between its listing and its reading. The files
-// are then listed again, and only the new ones are read.
-rocks::Status DescribeLiveFiles(rocks::DB& db, const OptionsByFamily& families,
-                                std::vector<InspectedFile>* files) {
+// What a file of `family` is opened with. The database's own options stay out,
+// so that its statistics, LOG and caches see nothing of this.
+rocks::Options ReaderOptions(rocks::DB& db, const OptionsByFamily& families,
+                             const std::string& family) {
+  rocks::DBOptions database;
+  database.env = db.GetEnv();
+  if (const auto known = families.find(family); known != families.end()) {
+    return {database, known->second};
+  }
+  // The default family's are the best guess at how the file is compressed. No
+  // key is looked up, so any order serves.
+  rocks::Options guess(database, families.at(rocks::kDefaultColumnFamilyName));
+  guess.comparator = rocks::BytewiseComparator();
+  guess.prefix_extractor = nullptr;
+  return guess;
+}
+
+// A compaction may delete a file between its listing and its reading. So after
+// any failure the files are listed again, and only the new ones are read.
+std::vector<InspectedFile> DescribeLiveFiles(rocks::DB& db,
+                                             const OptionsByFamily& families) {
   std::map<std::string, FileFilter> filters;
-  std::map<std::string, rocks::Status> failures;
-  rocks::Options options;
-  options.env = db.GetEnv();
-  std::vector<rocks::LiveFileMetaData> live;
-  do {
-    files->clear();
-    live.clear();
+  std::vector<InspectedFile> files;
+  for (bool failed = true; std::exchange(failed, false);) {
+    files.clear();
+    std::vector<rocks::LiveFileMetaData> live;
     db.GetLiveFilesMetaData(&live);
     // The upper levels' files are the first to go.
     std::stable_sort(
         live.begin(), live.end(),
         [](const auto& a, const auto& b) { return a.level < b.level; });
     for (const rocks::LiveFileMetaData& file : live) {
-      const std::string path = file.directory + "/" + file.relative_filename;
-      if (failures.count(path) != 0) return failures[path];
-      if (filters.count(path) == 0) {
-        // No key is looked up, so any order serves where the family's is
-        // unknown.
-        const auto family = families.find(file.column_family_name);
-        options.comparator = family != families.end()
-                                 ? family->second.comparator
-                                 : rocks::BytewiseComparator();
-        const rocks::Status status =
-            DescribeFilter(path, options, &filters[path]);
-        if (!status.ok()) {
-          failures[path] =
-              rocks::Status::IOError("cannot read " + path, status.ToString());
-          continue;
-        }
+      const auto [known, is_new] = filters.try_emplace(PathOf(file));
+      FileFilter& filter = known->second;
+      if (is_new) {
+        filter = DescribeFilter(
+            PathOf(file), ReaderOptions(db, families, file.column_family_name));
+        failed = failed || !filter.error.empty();
       }
-      files->push_back({file, filters[path]});
+      files.push_back({file, filter});
     }
-  } while (files->size() != live.size());
-  return rocks::Status::OK();
+  }
+  return files;
 }
 
 std::vector<Inspection::Level> SumByLevel(
@@ -103,7 +114,8 @@ std::vector<Inspection::Level> SumByLevel(
   return levels;
 }
 
-std::string TextOf(const Inspection& inspection) {
+std::string TextOf(const Inspection& inspection,
+                   const std::vector<InspectedFile>& files) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
   text.precision(3);
@@ -128,6 +140,10 @@ std::string TextOf(const Inspection& inspection) {
          << " keys=" << level.keys << " bytes=" << level.bytes
          << " rate=" << level.rate << '\n';
   }
+  for (const auto& [file, filter] : files) {
+    if (filter.error.empty()) continue;
+    text << "cannot read " << PathOf(file) << ": " << filter.error << '\n';
+  }
   return text.str();
 }
 
@@ -139,7 +155,12 @@ ROCKSDB_NAMESPACE::Status aleph::Inspect(
     const std::vector<ROCKSDB_NAMESPACE::ColumnFamilyHandle*>& handles) try {
   namespace rocks = ROCKSDB_NAMESPACE;
   rocks::Status status = internal::CheckRocksDbVersion();
-  if (!status.ok()) return status;
+  // That call declines, with all that follows from declining.
+  if (!status.ok()) return RegisterPlugin();
+  if (!internal::HasSstFileReader()) {
+    return rocks::Status::NotSupported(
+        "this program's RocksDB was linked without SstFileReader");
+  }
   if (inspection == nullptr ||
       std::count(handles.begin(), handles.end(), nullptr) != 0) {
     return rocks::Status::InvalidArgument(
@@ -150,16 +171,14 @@ ROCKSDB_NAMESPACE::Status aleph::Inspect(
   for (rocks::ColumnFamilyHandle* handle : handles) {
     families.emplace(handle->GetName(), db.GetOptions(handle));
   }
-  std::vector<internal::InspectedFile> files;
-  status = internal::DescribeLiveFiles(db, families, &files);
-  if (!status.ok()) return status;
+  const auto files = internal::DescribeLiveFiles(db, families);
 
   Inspection result;
   for (const auto& [name, options] : families) {
     result.families.push_back(internal::DescribeFamily(name, options));
   }
   result.levels = internal::SumByLevel(files);
-  result.text = internal::TextOf(result);
+  result.text = internal::TextOf(result, files);
   *inspection = std::move(result);
   return status;
 } catch (const std::exception&) {

@@ -38,20 +38,20 @@ FilteredRep::FilteredRep(std::unique_ptr<rocks::MemTableRep>& wrapped,
                          std::shared_ptr<Ledger> ledger)
     : ForwardingRep(setup.arena),
       logger_(logger),
-      family_id_(setup.family.second),
+      family_(setup.family),
       ledger_(std::move(ledger)),
       filter_(setup) {
-  ledger_->Open(filter_);
+  ledger_->Open(family_, filter_);
   Wrap(std::move(wrapped));
 }
 
 FilteredRep::~FilteredRep() {
-  ledger_->Close(filter_);
+  ledger_->Close(family_, filter_);
   if (filter_.Failed()) {
     WriteLog(logger_, rocks::WARN_LEVEL,
              "[alephmemtable] column_family_id=%" PRIu32
              " filter matched every key: out of memory",
-             family_id_);
+             family_.second);
   }
   const MemTableStats stats = filter_.Stats();
   if (stats.entries == 0) return;
@@ -59,7 +59,7 @@ FilteredRep::~FilteredRep() {
            "[alephmemtable] column_family_id=%" PRIu32 " lookups=%" PRIu64
            " skipped=%" PRIu64 " entries=%" PRIu64 " expansions=%" PRIu64
            " bytes=%" PRIu64 " seeks=%" PRIu64 " seeks_skipped=%" PRIu64,
-           family_id_, stats.lookups, stats.lookups_skipped, stats.entries,
+           family_.second, stats.lookups, stats.lookups_skipped, stats.entries,
            stats.expansions, stats.bytes, stats.seeks, stats.seeks_skipped);
 }
 
@@ -86,7 +86,7 @@ void FilteredRep::LearnEntryOffset(uintptr_t offset) {
            "[alephmemtable] column_family_id=%" PRIu32
            " filter bypassed: the wrapped memtable's handles do not lead to "
            "its entries",
-           family_id_);
+           family_.second);
 }
 
 bool FilteredRep::MayContain(std::string_view internal_key) {

@@ -51,7 +51,7 @@ class FilteredRep final : public ForwardingRep<FilteredRep> {
   // hash-linked list. A rep that has no one offset cannot be filtered.
   std::atomic<uintptr_t> entry_offset_{kOffsetUnknown};
   rocks::Logger* const logger_;
-  const uint32_t family_id_;
+  const FamilyId family_;
   const std::shared_ptr<Ledger> ledger_;
   KeyFilter filter_;
 };

@@ -5,6 +5,7 @@ namespace aleph::internal {
 KeyFilter::KeyFilter(const Setup& setup)
     : suffix_bytes_(setup.timestamp_bytes + kSequenceAndTypeBytes),
       whole_keys_(setup.whole_keys),
+      seeks_(setup.seeks),
       memory_(setup.arena),
       keys_(setup.rate, &memory_),
       prefixes_(setup.rate, &memory_) {

@@ -45,7 +45,8 @@ class KeyFilter {
   struct Setup {
     double rate;
     bool whole_keys;
-    // Null if prefixes are not filtered.
+    bool seeks;
+    // Null if neither lookups nor seeks go by prefix.
     const rocks::SliceTransform* prefixes;
     std::shared_ptr<OptionChanges> option_changes;
     FamilyId family;
@@ -86,7 +87,9 @@ class KeyFilter {
     return found;
   }
 
-  bool FiltersSeeks() const { return extractor_ && !extractor_->Retired(); }
+  bool FiltersSeeks() const {
+    return seeks_ && extractor_ && !extractor_->Retired();
+  }
 
   // For good, and for the iterators that exist too.
   void StopFilteringSeeks() {
@@ -114,6 +117,7 @@ class KeyFilter {
 
   const size_t suffix_bytes_;
   const bool whole_keys_;
+  const bool seeks_;
   std::optional<Extractor> extractor_;
   ArenaSource memory_;
   // Apart, so that neither kind of read has to wade through the other's memory.

@@ -2,7 +2,6 @@
 
 #include <cinttypes>
 #include <exception>
-#include <string_view>
 
 #include "plugin/compat/comparators.h"
 #include "plugin/compat/memtable_internals.h"
@@ -12,12 +11,11 @@
 namespace aleph::internal {
 namespace {
 
-// RocksDB swaps these for the skip list when there is no prefix extractor, but
-// cannot see them behind a wrapper.
-bool NeedsPrefixes(const rocks::MemTableRepFactory& factory) {
-  const std::string_view name = factory.Name();
-  return name == "HashSkipListRepFactory" || name == "HashLinkListRepFactory";
-}
+constexpr char kSeeksAreFiltered[] =
+    "prefix seeks are filtered, as prefixes=true or whole_keys=false asks. "
+    "Unless it sets total_order_seek, an iterator may miss keys outside the "
+    "prefix that it last sought, and after a seek below iterate_lower_bound, "
+    "an automatic refresh or a turn in a transaction";
 
 }  // namespace
 
@@ -61,18 +59,36 @@ rocks::MemTableRep* AlephMemTableFactory::CreateMemTableRep(
   if (!settings.whole_keys && prefixes == nullptr) {
     return bypass("whole_keys is off, and there is no prefix extractor");
   }
+
+  const FamilyId family = {logger, column_family_id};
+  const bool asked = settings.FiltersSeeks() && prefixes != nullptr;
+  const char* risk = tombstone_risk_.For(column_family_id);
+  const bool seeks = asked && risk == nullptr;
   try {
-    const KeyFilter::Setup setup{settings.TargetRate(),
-                                 settings.whole_keys,
-                                 settings.prefixes ? prefixes : nullptr,
-                                 option_changes_,
-                                 {logger, column_family_id},
-                                 user_comparator.timestamp_size(),
-                                 arena};
-    return new FilteredRep(rep, setup, logger, ledger_);
+    const KeyFilter::Setup setup{
+        settings.TargetRate(),
+        settings.whole_keys,
+        seeks,
+        seeks || !settings.whole_keys ? prefixes : nullptr,
+        option_changes_,
+        family,
+        user_comparator.timestamp_size(),
+        arena};
+    rep = std::make_unique<FilteredRep>(rep, setup, logger, ledger_);
   } catch (const std::exception&) {
     return bypass("out of memory");
   }
+  const char* notice = seeks ? kSeeksAreFiltered : risk;
+  if (asked && ledger_->IsNews(family, notice)) {
+    WriteLog(logger, rocks::WARN_LEVEL,
+             "[alephmemtable] column_family_id=%" PRIu32 " %s%s",
+             column_family_id,
+             seeks ? ""
+                   : "prefix seeks are not filtered, since a scan could then "
+                     "delete the keys that it misses: ",
+             notice);
+  }
+  return rep.release();
 }
 
 bool AlephMemTableFactory::IsInsertConcurrentlySupported() const {
@@ -86,7 +102,10 @@ bool AlephMemTableFactory::CanHandleDuplicatedKey() const {
 rocks::Status AlephMemTableFactory::PrepareOptions(
     const rocks::ConfigOptions& config) {
   // Only DB::SetOptions() sets this.
-  if (config.mutable_options_only) option_changes_->Note();
+  if (config.mutable_options_only) {
+    tombstone_risk_.NoteSetOptions();
+    option_changes_->Note();
+  }
   // RocksDB comes here even for an OPTIONS file that it only verifies, and that
   // file may name a wrapped factory which is in no registry.
   if (!config.invoke_prepare_options) return rocks::Status::OK();
@@ -98,9 +117,29 @@ rocks::Status AlephMemTableFactory::PrepareOptions(
 rocks::Status AlephMemTableFactory::ValidateOptions(
     const rocks::DBOptions& db_options,
     const rocks::ColumnFamilyOptions& family_options) const {
+  ledger_->ForgetClosedFamilies();
+  tombstone_risk_.NoteOpen(family_options);
   const auto state = Current();
   if (!state->status().ok()) return state->status();
   return state->settings.wrapped->ValidateOptions(db_options, family_options);
+}
+
+std::shared_ptr<AlephMemTableFactory> AlephMemTableFactory::ForFamily(
+    const rocks::ColumnFamilyOptions& family) const {
+  MemTableSettings settings = Current()->settings;
+  if (settings.wrapped_text.empty()) {
+    if (const auto* present = From(family.memtable_factory.get())) {
+      const auto state = present->Current();
+      settings.wrapped = state->settings.wrapped;
+      settings.wrapped_text = state->settings.wrapped_text;
+    } else {
+      settings.WrapFactoryOf(family);
+    }
+  }
+  auto factory = std::make_shared<AlephMemTableFactory>(settings);
+  factory->tombstone_risk_.NoteOpen(family);
+  factory->tombstone_risk_.KnowFirstFamily();
+  return factory;
 }
 
 }  // namespace aleph::internal

@@ -12,6 +12,7 @@
 #include "plugin/memtable/extractor.h"
 #include "plugin/memtable/ledger.h"
 #include "plugin/memtable/memtable_settings.h"
+#include "plugin/memtable/tombstone_risk.h"
 #include "plugin/options/configured.h"
 
 namespace aleph::internal {
@@ -21,6 +22,13 @@ class AlephMemTableFactory final
     : public Configured<rocks::MemTableRepFactory, MemTableSettings> {
  public:
   explicit AlephMemTableFactory(const MemTableSettings& settings = {});
+
+  // Null if `factory` is null or another kind.
+  static const AlephMemTableFactory* From(
+      const rocks::MemTableRepFactory* factory) {
+    return IsOne(factory) ? static_cast<const AlephMemTableFactory*>(factory)
+                          : nullptr;
+  }
 
   // Where a filter would be unsafe or cannot be had, these return the wrapped
   // factory's rep as it is, and say why in the LOG.
@@ -41,12 +49,19 @@ class AlephMemTableFactory final
       const rocks::DBOptions& db_options,
       const rocks::ColumnFamilyOptions& family_options) const override;
 
+  // A factory like this one for a single family, which has these options.
+  // Unless `wrapped` was named, it wraps the memtable that the family has now.
+  // Throws std::bad_alloc.
+  std::shared_ptr<AlephMemTableFactory> ForFamily(
+      const rocks::ColumnFamilyOptions& family) const;
+
   MemTableStats Stats() const { return ledger_->Total(); }
 
  private:
   const std::shared_ptr<Ledger> ledger_ = std::make_shared<Ledger>();
   const std::shared_ptr<OptionChanges> option_changes_ =
       std::make_shared<OptionChanges>();
+  mutable TombstoneRisk tombstone_risk_;
 };
 
 }  // namespace aleph::internal

@@ -1,6 +1,7 @@
 #include "plugin/memtable/memtable_settings.h"
 
 #include <exception>
+#include <string_view>
 
 #include "core/concurrent/shape.h"
 
@@ -32,11 +33,17 @@ std::shared_ptr<rocks::MemTableRepFactory> LoadWrapped(
 
 }  // namespace
 
+bool NeedsPrefixes(const rocks::MemTableRepFactory& factory) {
+  const std::string_view name = factory.Name();
+  return name == "HashSkipListRepFactory" || name == "HashLinkListRepFactory";
+}
+
 MemTableSettings MemTableSettings::From(const MemTableOptions& options) {
   MemTableSettings settings;
   settings.rate = options.rate;
   settings.whole_keys = options.whole_keys;
-  settings.prefixes = options.prefixes;
+  // The struct cannot tell its default from a refusal.
+  if (options.prefixes) settings.prefixes = true;
   if (options.wrapped != nullptr) {
     settings.wrapped = options.wrapped;
     settings.wrapped_text = options.wrapped->ToString(rocks::ConfigOptions());
@@ -44,9 +51,26 @@ MemTableSettings MemTableSettings::From(const MemTableOptions& options) {
   return settings;
 }
 
+void MemTableSettings::WrapFactoryOf(const rocks::ColumnFamilyOptions& family) {
+  const auto& factory = family.memtable_factory;
+  if (factory == nullptr ||
+      (family.prefix_extractor == nullptr && NeedsPrefixes(*factory))) {
+    return;
+  }
+  const rocks::ConfigOptions config;
+  const std::string text = factory->ToString(config);
+  // A name that is in no registry would make the OPTIONS file fail to load.
+  // Without aleph, RocksDB loads such a name as the skip list.
+  std::string problem;
+  const bool worth_naming = text != rocks::SkipListFactory().ToString(config) &&
+                            LoadWrapped(text, config, &problem) != nullptr;
+  wrapped = factory;
+  wrapped_text = worth_naming ? text : "";
+}
+
 void MemTableSettings::Check(OptionReader& reader) const {
   reader.RequireNumber("rate", rate, Shape::kMinRate, Shape::kMaxRate);
-  if (!whole_keys && !prefixes) {
+  if (!whole_keys && !FiltersSeeks()) {
     reader.Refuse("prefixes", "leaves nothing to filter, as whole_keys is off");
   }
 }
@@ -56,7 +80,7 @@ OptionText MemTableSettings::Text() const {
   if (rate) text["rate"] = FormatNumber(*rate);
   if (!wrapped_text.empty()) text["wrapped"] = wrapped_text;
   if (!whole_keys) text["whole_keys"] = "false";
-  if (!prefixes) text["prefixes"] = "false";
+  if (prefixes) text["prefixes"] = *prefixes ? "true" : "false";
   return text;
 }
 
@@ -64,7 +88,7 @@ void MemTableSettings::Read(OptionReader& reader,
                             const rocks::ConfigOptions& config) {
   rate = reader.Number("rate");
   whole_keys = reader.Boolean("whole_keys").value_or(true);
-  prefixes = reader.Boolean("prefixes").value_or(true);
+  prefixes = reader.Boolean("prefixes");
 
   const std::string text = reader.String("wrapped").value_or("");
   if (text == wrapped_text) return;

@@ -14,6 +14,10 @@
 
 namespace aleph::internal {
 
+// RocksDB swaps such a factory for the skip list when a family has no prefix
+// extractor, but cannot see it behind a wrapper.
+bool NeedsPrefixes(const rocks::MemTableRepFactory& factory);
+
 struct MemTableSettings {
   static constexpr char kId[] = "alephmemtable";
   static constexpr OptionName kOptions[] = {
@@ -25,7 +29,12 @@ struct MemTableSettings {
   void Check(OptionReader& reader) const;
   OptionText Text() const;
 
+  // Wraps the memtable that RocksDB would give `family`.
+  void WrapFactoryOf(const rocks::ColumnFamilyOptions& family);
+
   double TargetRate() const { return rate.value_or(MemTableOptions().rate); }
+  // Whether that was asked for. It changes answers, so it is never the default.
+  bool FiltersSeeks() const { return prefixes.value_or(!whole_keys); }
 
   std::optional<double> rate;
   // Never null, even when the options are invalid.
@@ -33,7 +42,7 @@ struct MemTableSettings {
       std::make_shared<rocks::SkipListFactory>();
   std::string wrapped_text;
   bool whole_keys = true;
-  bool prefixes = true;
+  std::optional<bool> prefixes;
 };
 
 }  // namespace aleph::internal

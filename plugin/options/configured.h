@@ -21,6 +21,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 
@@ -93,6 +94,12 @@ class Configured : public Base {
   }
 
  protected:
+  // Goes by the name, since RocksDB may be built without RTTI.
+  static bool IsOne(const Base* object) {
+    return object != nullptr &&
+           std::string_view(object->Name()) == Settings::kId;
+  }
+
   explicit Configured(const Settings& settings) {
     const auto state =
         std::make_shared<State>(State{settings, settings.Text(), {}, {}});
@@ -102,6 +109,9 @@ class Configured : public Base {
     state_ = state;
     this->RegisterOptions(Settings::kId, this, &TypeMap());
   }
+
+  // Called with a lock held, each time that options have been set.
+  virtual void OnChange(const Settings& /*settings*/) noexcept {}
 
   rocks::Status ConfigureOptions(const rocks::ConfigOptions& config,
                                  const Changes& changes,
@@ -203,7 +213,10 @@ class Configured : public Base {
     next->settings.Check(reader);
     next->value_error = reader.status();
     // An object in a running database keeps the options that worked.
-    if (next->status().ok() || !config.mutable_options_only) state_ = next;
+    if (next->status().ok() || !config.mutable_options_only) {
+      state_ = next;
+      OnChange(next->settings);
+    }
     return next->status();
   }
 

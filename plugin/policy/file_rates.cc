@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "core/sealed/block_reader.h"
+#include "plugin/compat/bloom_model.h"
 
 namespace aleph::internal {
 namespace {

@@ -9,6 +9,7 @@
 #include "plugin/log.h"
 #include "plugin/policy/bits_builder.h"
 #include "plugin/policy/bits_reader.h"
+#include "plugin/policy/lookups_only.h"
 
 namespace aleph::internal {
 namespace {
@@ -25,41 +26,68 @@ const char* AlephFilterPolicy::CompatibilityName() const {
   return kBuiltinCompatibilityName;
 }
 
+void AlephFilterPolicy::FilterSeeksOnlyIfAsked() {
+  prefixes_default_ = false;
+  OnChange(Current()->settings);
+}
+
+void AlephFilterPolicy::OnChange(const PolicySettings& settings) noexcept {
+  filters_seeks_.store(settings.prefixes.value_or(prefixes_default_));
+}
+
+void AlephFilterPolicy::NoteFamily(const rocks::ColumnFamilyOptions& family) {
+  if (FiltersSeeks()) return;
+  extractors_->Add(family.prefix_extractor);
+  // Now that it matters, the OPTIONS file must say so: a host that starts from
+  // that file would otherwise seem to have had prefix filtering.
+  if (family.prefix_extractor != nullptr && !Current()->settings.prefixes) {
+    Set({{"prefixes", "false"}});
+  }
+}
+
+rocks::FilterBitsBuilder* AlephFilterPolicy::NewBuilder(
+    const rocks::FilterBuildingContext& context) const {
+  const auto state = Current();
+  const bool valid = state->status().ok();
+  if (!valid) {
+    if (!CheckRocksDbVersion().ok()) return nullptr;
+    WriteLog(context.info_log, rocks::ERROR_LEVEL,
+             "[alephfilter] using %s instead of invalid options: %s",
+             kFallbackPolicy, state->status().getState());
+  }
+  static const PolicySettings kDefaults;
+  const PolicySettings& settings = valid ? state->settings : kDefaults;
+  if (settings.writer != nullptr) {
+    const std::lock_guard lock(writers_mutex_);
+    writers_.insert(settings.writer);
+    return settings.writer->GetBuilderWithContext(context);
+  }
+  const double rate = settings.TargetRate();
+  if (rate == 0) return nullptr;
+  if (rate < BlockBuilder::kMinRate) {
+    WriteLog(context.info_log, rocks::WARN_LEVEL,
+             "[alephfilter] bits_per_key is capped: the least rate is %g",
+             BlockBuilder::kMinRate);
+  }
+  if (const auto goal = settings.Goal()) {
+    auto rates =
+        std::make_unique<FileRates>(*goal, settings, context, families_);
+    const BlockBuilder::Options options = rates->TableOptions();
+    return new BitsBuilder(options, context, fitter_, std::move(rates));
+  }
+  BlockBuilder::Options options{};
+  options.rate = std::max(rate, BlockBuilder::kMinRate);
+  options.layout = settings.LayoutFor(context);
+  return new BitsBuilder(options, context, fitter_);
+}
+
 rocks::FilterBitsBuilder* AlephFilterPolicy::GetBuilderWithContext(
     const rocks::FilterBuildingContext& context) const {
   try {
-    const auto state = Current();
-    const bool valid = state->status().ok();
-    if (!valid) {
-      if (!CheckRocksDbVersion().ok()) return nullptr;
-      WriteLog(context.info_log, rocks::ERROR_LEVEL,
-               "[alephfilter] using %s instead of invalid options: %s",
-               kFallbackPolicy, state->status().getState());
-    }
-    static const PolicySettings kDefaults;
-    const PolicySettings& settings = valid ? state->settings : kDefaults;
-    if (settings.writer != nullptr) {
-      const std::lock_guard lock(writers_mutex_);
-      writers_.insert(settings.writer);
-      return settings.writer->GetBuilderWithContext(context);
-    }
-    const double rate = settings.TargetRate();
-    if (rate == 0) return nullptr;
-    if (rate < BlockBuilder::kMinRate) {
-      WriteLog(context.info_log, rocks::WARN_LEVEL,
-               "[alephfilter] bits_per_key is capped: the least rate is %g",
-               BlockBuilder::kMinRate);
-    }
-    if (const auto goal = settings.Goal()) {
-      auto rates =
-          std::make_unique<FileRates>(*goal, settings, context, families_);
-      const BlockBuilder::Options options = rates->TableOptions();
-      return new BitsBuilder(options, context, fitter_, std::move(rates));
-    }
-    BlockBuilder::Options options{};
-    options.rate = std::max(rate, BlockBuilder::kMinRate);
-    options.layout = settings.LayoutFor(context);
-    return new BitsBuilder(options, context, fitter_);
+    std::unique_ptr<rocks::FilterBitsBuilder> builder(NewBuilder(context));
+    if (builder == nullptr || FiltersSeeks()) return builder.release();
+    return new LookupsOnlyBuilder(std::move(builder), *extractors_,
+                                  context.info_log);
   } catch (const std::exception&) {
     WriteLog(context.info_log, rocks::WARN_LEVEL,
              "[alephfilter] no filter built: out of memory");
@@ -67,15 +95,22 @@ rocks::FilterBitsBuilder* AlephFilterPolicy::GetBuilderWithContext(
   }
 }
 
-rocks::FilterBitsReader* AlephFilterPolicy::GetFilterBitsReader(
+rocks::FilterBitsReader* AlephFilterPolicy::NewReader(
     const rocks::Slice& contents) const {
   const std::string_view block = contents.ToStringView();
+  if (!HasAlephMagic(block) && CouldBeBuiltinBlock(block)) {
+    return builtin_->GetFilterBitsReader(contents);
+  }
+  families_.NoteBlock(block);
+  return new BitsReader(block);
+}
+
+rocks::FilterBitsReader* AlephFilterPolicy::GetFilterBitsReader(
+    const rocks::Slice& contents) const {
   try {
-    if (!HasAlephMagic(block) && CouldBeBuiltinBlock(block)) {
-      return builtin_->GetFilterBitsReader(contents);
-    }
-    families_.NoteBlock(block);
-    return new BitsReader(block);
+    std::unique_ptr<rocks::FilterBitsReader> reader(NewReader(contents));
+    if (reader == nullptr || FiltersSeeks()) return reader.release();
+    return new LookupsOnlyReader(std::move(reader), extractors_);
   } catch (const std::exception&) {
     return nullptr;
   }
@@ -87,6 +122,11 @@ rocks::Status AlephFilterPolicy::ValidateOptions(
   const auto state = Current();
   if (state->status().ok() && state->settings.Goal()) {
     families_.NoteOpen(database, family);
+  }
+  try {
+    if (!FiltersSeeks()) extractors_->Add(family.prefix_extractor);
+  } catch (const std::exception&) {
+    return rocks::Status::MemoryLimit();
   }
   return state->status();
 }

@@ -4,6 +4,7 @@
 
 #include <rocksdb/filter_policy.h>
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -11,6 +12,7 @@
 
 #include "plugin/options/configured.h"
 #include "plugin/policy/families.h"
+#include "plugin/policy/known_extractors.h"
 #include "plugin/policy/policy_settings.h"
 #include "plugin/policy/size_classes.h"
 
@@ -26,6 +28,19 @@ class AlephFilterPolicy final
     : public Configured<rocks::FilterPolicy, PolicySettings> {
  public:
   explicit AlephFilterPolicy(const PolicySettings& settings = {});
+
+  // Null if `policy` is null or another kind.
+  static const AlephFilterPolicy* From(const rocks::FilterPolicy* policy) {
+    return IsOne(policy) ? static_cast<const AlephFilterPolicy*>(policy)
+                         : nullptr;
+  }
+
+  // Makes false the default of `prefixes`. Call it before the policy is used.
+  void FilterSeeksOnlyIfAsked();
+  bool FiltersSeeks() const { return filters_seeks_.load(); }
+  // A family is about to use the policy with these options. Without this, the
+  // policy sees them only in DB::Open(). Throws std::bad_alloc.
+  void NoteFamily(const rocks::ColumnFamilyOptions& family);
 
   const char* CompatibilityName() const override;
 
@@ -49,10 +64,22 @@ class AlephFilterPolicy final
                      std::string* mismatch) const override;
 
  private:
+  void OnChange(const PolicySettings& settings) noexcept override;
+  // These two ignore `prefixes`, and throw std::bad_alloc.
+  rocks::FilterBitsBuilder* NewBuilder(
+      const rocks::FilterBuildingContext& context) const;
+  rocks::FilterBitsReader* NewReader(const rocks::Slice& contents) const;
+
   std::string SerializeOptions(const rocks::ConfigOptions& config,
                                const std::string& prefix) const override;
 
   const std::unique_ptr<const rocks::FilterPolicy> builtin_;
+  bool prefixes_default_ = true;
+  // What `prefixes` comes to, so that opening a reader takes no lock.
+  std::atomic<bool> filters_seeks_{true};
+  // Readers share it. It is filled only while seeks are not filtered.
+  const std::shared_ptr<KnownExtractors> extractors_ =
+      std::make_shared<KnownExtractors>();
   mutable SizeClassFitter fitter_;
   mutable Families families_;
   // Every write_as policy used so far, since its builders point into it.

@@ -5,6 +5,7 @@
 
 #include "core/builder/block_builder.h"
 #include "core/sealed/layouts.h"
+#include "plugin/compat/bloom_model.h"
 
 namespace aleph::internal {
 namespace {
@@ -58,6 +59,7 @@ void PolicySettings::Read(OptionReader& reader, const rocks::ConfigOptions&) {
   compact_from_level = reader.Integer("compact_from_level");
   budget_bits_per_key = reader.Number("budget_bits_per_key");
   auto_rates = reader.Boolean("auto_rates").value_or(false);
+  prefixes = reader.Boolean("prefixes");
   write_as = reader.String("write_as").value_or("");
   writer = BuiltinPolicyNamed(ToLower(write_as));
   layout.reset();
@@ -119,7 +121,7 @@ OptionText PolicySettings::Text() const {
 std::optional<double> PolicySettings::BloomBits() const {
   const double bits = bits_per_key.value_or(FilterPolicyOptions().bits_per_key);
   if (rate || budget_bits_per_key || bits < 0.5) return std::nullopt;
-  return std::clamp(bits, 1.0, 100.0);
+  return std::clamp(bits, kLeastBloomBits, kMostBloomBits);
 }
 
 double PolicySettings::TargetRate() const {

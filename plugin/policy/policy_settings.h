@@ -21,13 +21,10 @@ bool HasLevels(const rocks::FilterBuildingContext& context);
 
 struct PolicySettings {
   static constexpr char kId[] = "alephfilter";
-  static constexpr OptionName kOptions[] = {{"bits_per_key", true},
-                                            {"rate", true},
-                                            {"budget_bits_per_key", true},
-                                            {"auto_rates"},
-                                            {"layout"},
-                                            {"compact_from_level"},
-                                            {"write_as"}};
+  static constexpr OptionName kOptions[] = {
+      {"bits_per_key", true}, {"rate", true}, {"budget_bits_per_key", true},
+      {"auto_rates"},         {"layout"},     {"compact_from_level"},
+      {"write_as"},           {"prefixes"}};
 
   static PolicySettings From(const FilterPolicyOptions& options);
   void Read(OptionReader& reader, const rocks::ConfigOptions& config);
@@ -52,6 +49,7 @@ struct PolicySettings {
   bool auto_rates = false;
   std::optional<Layout> layout;
   std::optional<int> compact_from_level;
+  std::optional<bool> prefixes;
   std::string write_as;
   // What write_as names; null if that is nothing or not a built-in policy.
   std::shared_ptr<const rocks::FilterPolicy> writer;

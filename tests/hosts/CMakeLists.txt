@@ -58,11 +58,13 @@ function(add_c_hosts prefix shared)
 endfunction()
 
 aleph_add_test(hosts_test
-  SOURCES inspect_test.cc preload_test.cc survival_test.cc ../plugin/support/database.cc
+  SOURCES declining_test.cc inspect_test.cc own_settings_test.cc preload_test.cc
+    survival_test.cc ../plugin/support/database.cc
   LIBRARIES aleph::rocksdb_static GTest::gmock)
-add_dependencies(hosts_test aleph_preload rocksdb_aleph)
+add_dependencies(hosts_test aleph_preload plugin_other_release rocksdb_aleph)
 
 add_host(every_open programs/every_open.cc aleph_rocksdb)
+add_host(own_settings programs/own_settings.cc aleph_rocksdb)
 add_host(inspect programs/inspect.c aleph::rocksdb)
 add_host(late_host programs/late_host.c)
 add_host(no_rocksdb programs/c_host.c)
@@ -71,10 +73,28 @@ add_c_hosts(own ${ALEPH_ROCKSDB_LIBRARY})
 find_shared(own_shared ${ALEPH_ROCKSDB_LIBRARY})
 add_host(own_allocator.so "programs/c_host.c;programs/private_new.cc" ${own_shared})
 
+# writer.cc from each compiler, whichever one builds the rest.
+add_library(writer_source OBJECT EXCLUDE_FROM_ALL programs/writer.cc)  # For clang-tidy.
+target_link_libraries(writer_source PRIVATE aleph_rocksdb)
+foreach(compiler g++ clang++)
+  find_program(${compiler}_path ${compiler} NO_CACHE)
+  if(NOT ${compiler}_path)
+    aleph_skip("a test of the preload" "${compiler} was not found")
+    continue()
+  endif()
+  add_custom_command(OUTPUT writer_${compiler}.o DEPENDS programs/writer.cc
+    COMMAND ${${compiler}_path} -std=c++20 -fPIC -I${ALEPH_ROCKSDB_INCLUDE_DIR}
+      -c ${CMAKE_CURRENT_SOURCE_DIR}/programs/writer.cc -o writer_${compiler}.o)
+  add_host(writer_${compiler} ${CMAKE_CURRENT_BINARY_DIR}/writer_${compiler}.o aleph_rocksdb)
+  set_target_properties(host_writer_${compiler} PROPERTIES LINKER_LANGUAGE CXX)
+endforeach()
+
 add_library(cpp_host_object OBJECT programs/cpp_host.cc)
 target_compile_options(cpp_host_object PRIVATE -O0)
 target_link_libraries(cpp_host_object PRIVATE aleph::rocksdb)
 add_host(cpp_shared $<TARGET_OBJECTS:cpp_host_object> aleph::rocksdb)
+add_host(cpp_archive programs/cpp_host.cc aleph::rocksdb_static)
+target_compile_definitions(host_cpp_archive PRIVATE FROM_RELEASE_11)
 
 # By its file, since the target would bring the shared RocksDB.
 set(plugin $<TARGET_FILE:rocksdb_aleph> -Wl,-rpath,$<TARGET_FILE_DIR:rocksdb_aleph>)
@@ -85,6 +105,12 @@ target_include_directories(host_aleph_alone PRIVATE
 find_static(own_static ${ALEPH_ROCKSDB_LIBRARY})
 if(own_static)
   add_host(cpp_static $<TARGET_OBJECTS:cpp_host_object> ${plugin} ${own_static})
+  add_host(cpp_hidden programs/cpp_host.cc ${plugin} ${own_static} -Wl,--exclude-libs,ALL)
+  target_compile_definitions(host_cpp_hidden PRIVATE ONLY_TODAYS)
+  target_compile_features(host_cpp_hidden PRIVATE
+    $<TARGET_PROPERTY:aleph_rocksdb,INTERFACE_COMPILE_FEATURES>)
+  target_include_directories(host_cpp_hidden PRIVATE
+    $<TARGET_PROPERTY:rocksdb_aleph,INTERFACE_INCLUDE_DIRECTORIES>)
   add_host(example_static ../plugin/programs/example.c ${plugin} ${own_static})
   target_include_directories(host_example_static PRIVATE ${PROJECT_SOURCE_DIR}/plugin/include)
 endif()
@@ -99,6 +125,7 @@ endif()
 
 cmake_path(GET ALEPH_ROCKSDB_INCLUDE_DIR PARENT_PATH rocksdb_prefix)
 target_compile_definitions(hosts_test PRIVATE
+  ALEPH_CLAIM_OTHER_RELEASE="$<TARGET_FILE:plugin_other_release>"
   ALEPH_HAS_OTHER=$<BOOL:${ALEPH_OTHER_ROCKSDB}>
   ALEPH_HAS_OWN_STATIC=$<TARGET_EXISTS:host_own_static>
   ALEPH_LIBRARY_DIR="$<TARGET_FILE_DIR:rocksdb_aleph>"

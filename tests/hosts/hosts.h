@@ -44,6 +44,13 @@ inline std::vector<std::string> LinesWith(const std::string& text,
   return lines;
 }
 
+// The line that begins with "<way>: ".
+inline std::string LineOf(const std::string& output, const std::string& way) {
+  const size_t start = ("\n" + output).find("\n" + way + ": ");
+  if (start == std::string::npos) return way + " is missing from\n" + output;
+  return output.substr(start, output.find('\n', start) - start);
+}
+
 // What the two loaders printed.
 inline std::vector<std::string> Messages(const std::string& output) {
   std::vector<std::string> lines = LinesWith(output, "librocksdb_aleph.so");

@@ -10,6 +10,10 @@
 
 #include "tests/hosts/hosts.h"
 
+#if ALEPH_ROCKSDB_AT_LEAST(10, 10)
+#include <rocksdb/advanced_compression.h>
+#endif
+
 namespace aleph::test {
 namespace {
 
@@ -144,21 +148,99 @@ TEST(Inspect, CountsAnotherFormatOfTableAsOther) {
   EXPECT_TRUE(std::isnan(InspectionOf(*db).levels[0].rate));
 }
 
-TEST(Inspect, NamesAFileThatItCannotRead) {
+TEST(Inspect, NamesAFileThatItCannotReadAndReportsTheRest) {
   Database db;
-  db.Fill(0, 20);
-  db.Flush();
+  for (int file = 0; file < 3; ++file) {
+    db.Fill(0, 20);
+    db.Flush();
+  }
   rocks::TablePropertiesCollection files;
   Require(db->GetPropertiesOfAllTables(&files));
-  std::filesystem::resize_file(files.begin()->first, 100);
+  const std::string cut = files.begin()->first;
+  const std::string gone = std::next(files.begin())->first;
+  std::filesystem::resize_file(cut, 100);
+  std::filesystem::remove(gone);
+  EXPECT_THAT(RowsOf(*db),
+              ElementsAre("default/0/aleph-quotient", "default/0/unreadable"));
+  const Inspection inspection = InspectionOf(*db);
+  EXPECT_EQ(inspection.levels[0].keys, 10U);
+  EXPECT_EQ(inspection.levels[1].files, 2U);
+  EXPECT_TRUE(std::isnan(inspection.levels[1].rate));
+  EXPECT_THAT(inspection.text,
+              AllOf(HasSubstr("cannot read " + cut + ": Corruption"),
+                    HasSubstr("cannot read " + gone + ": IO error")));
+}
+
+TEST(Inspect, RefusesNullAndLeavesTheResult) {
+  Database db;
   Inspection inspection;
   inspection.text = "as it was";
-  EXPECT_THAT(Inspect(*db, &inspection).ToString(),
-              HasSubstr("cannot read " + files.begin()->first));
-  EXPECT_EQ(inspection.text, "as it was");
   EXPECT_TRUE(Inspect(*db, nullptr).IsInvalidArgument());
   EXPECT_TRUE(Inspect(*db, &inspection, {nullptr}).IsInvalidArgument());
+  EXPECT_EQ(inspection.text, "as it was");
 }
+
+#if ALEPH_ROCKSDB_AT_LEAST(9, 0)
+TEST(Inspect, ReadsFilesWhoseTimestampsWereNotKept) {
+  Database db(
+      OptionsFrom("comparator=leveldb.BytewiseComparator.u64ts;"
+                  "persist_user_defined_timestamps=false;"
+                  "allow_concurrent_memtable_write=false"));
+  rocks::ColumnFamilyHandle* created = nullptr;
+  Require(db->CreateColumnFamily(db.options(), "other", &created));
+  const std::unique_ptr<rocks::ColumnFamilyHandle> other(created);
+  const std::string time(8, '\1');
+  for (auto* family : {db->DefaultColumnFamily(), created}) {
+    Require(db->DeleteRange({}, family, "a", "c", time));
+    Require(db->DeleteRange({}, family, "b", "d", time));
+    Require(db->Put({}, family, "e", time, "value"));
+    Require(db->Flush({}, family));
+  }
+  EXPECT_THAT(RowsOf(*db), ElementsAre("default/0/aleph-quotient",
+                                       "other/0/aleph-quotient"));
+  EXPECT_EQ(InspectionOf(*db, {created}).text.find("cannot"),
+            std::string::npos);
+}
+#endif
+
+#if ALEPH_ROCKSDB_AT_LEAST(10, 10)
+// Its files name it, and no registry has that name.
+class PrivateCompression : public rocks::CompressionManagerWrapper {
+ public:
+  explicit PrivateCompression(const char* name)
+      : CompressionManagerWrapper(rocks::GetBuiltinV2CompressionManager()),
+        name_(name) {}
+
+  const char* Name() const override { return name_; }
+  const char* CompatibilityName() const override { return name_; }
+  std::shared_ptr<CompressionManager> FindCompatibleCompressionManager(
+      rocks::Slice name) override {
+    return name == name_ ? shared_from_this() : nullptr;
+  }
+
+ private:
+  const char* const name_;
+};
+
+TEST(Inspect, ReadsFilesWithTheFamilysCompressionManager) {
+  rocks::Options options =
+      OptionsFrom("compression=kLZ4Compression", "format_version=7");
+  options.compression_manager = std::make_shared<PrivateCompression>("First");
+  Database db(options);
+  db.Fill(0, 2000);
+  db.Flush();
+  options.compression_manager = std::make_shared<PrivateCompression>("Second");
+  rocks::ColumnFamilyHandle* created = nullptr;
+  Require(db->CreateColumnFamily(options, "other", &created));
+  const std::unique_ptr<rocks::ColumnFamilyHandle> other(created);
+  Require(db->Put({}, created, "key", std::string(1000, 'v')));
+  Require(db->Flush({}, created));
+
+  EXPECT_THAT(RowsOf(*db),
+              ElementsAre("default/0/aleph-quotient", "other/0/unreadable"));
+  EXPECT_EQ(InspectionOf(*db, {created}).levels.at(1).filter, "aleph-quotient");
+}
+#endif
 
 // Compacts the database just as the inspection opens its first file.
 class CompactingEnv : public rocks::EnvWrapper {

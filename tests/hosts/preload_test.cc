@@ -23,12 +23,6 @@ std::vector<std::string> OrdinaryWays() {
   return ways;
 }
 
-std::string LineOf(const std::string& output, const std::string& way) {
-  const size_t start = ("\n" + output).find("\n" + way + ": ");
-  if (start == std::string::npos) return way + " is missing from\n" + output;
-  return output.substr(start, output.find('\n', start) - start);
-}
-
 std::string LatestOptions(const std::string& db) {
   std::set<std::string> files;
   for (const auto& entry : std::filesystem::directory_iterator(db)) {
@@ -123,10 +117,88 @@ TEST_F(Preload, DoesNothingWithoutOptions) {
   EXPECT_EQ(EveryOpen(""), plain);
 }
 
-TEST_F(Preload, IsSilentInChildrenWithoutRocksDb) {
-  EXPECT_EQ(RunProgram({kPreload, kBothParts, "bash", "-c",
-                        "echo word | cat; (exit 0); " + Program("no_rocksdb")}),
-            "word\nran to the end\n");
+TEST_F(Preload, KeepsTheHostsTableOptionsHoweverTheFactoryIsNamed) {
+  for (const char* options :
+       {"table_factory={id=BlockBasedTable;filter_policy=alephfilter:10}",
+        "table_factory={filter_policy={id=alephfilter;layout=compact}}"}) {
+    EXPECT_THAT(LineOf(EveryOpen(options), "open"),
+                HasSubstr("rest=kept file=alephfilter"))
+        << options;
+  }
+}
+
+TEST_F(Preload, ReachesTheWriterOfEitherCompiler) {
+  for (const char* host : {"writer_g++", "writer_clang++"}) {
+    if (!std::filesystem::exists(Program(host))) GTEST_SKIP() << "no " << host;
+    const std::string file = Folder() + "/file.sst";
+    RunProgram({kPreload, kBothParts, Program(host), file});
+    EXPECT_THAT(ReadFile(file), HasSubstr("alephfilter")) << host;
+  }
+}
+
+TEST_F(Preload, GivesAFamilyItsOwnStringOrNone) {
+  constexpr char kRibbon[] =
+      "block_based_table_factory={filter_policy=ribbonfilter:9}";
+  for (const std::string& strings :
+       {std::string("default={};a={") + kRibbon + "};c=;unborn={}",
+        std::string(" %61 = { ") + kRibbon +
+            "; } ;\r\nc={ };default=;unborn=;\n"}) {
+    const std::string output = RunProgram(
+        {kPreload, kBothParts + std::string(";max_open_files=99"),
+         "ALEPH_FAMILY_OPTIONS=" + strings, Program("every_open"), Folder()});
+    for (const char* way :
+         {"open", "read-only", "transactions", "create-list"}) {
+      EXPECT_THAT(
+          LineOf(output, way),
+          AllOf(HasSubstr("policy=bloomfilter memtable=SkipListFactory"),
+                HasSubstr("open_files=99")));
+    }
+    for (const char* way : {"create", "open-list", "secondary-list"}) {
+      EXPECT_THAT(LineOf(output, way),
+                  HasSubstr("policy=ribbonfilter memtable=SkipListFactory "
+                            "rest=kept file=ribbonfilter"));
+    }
+    EXPECT_THAT(LineOf(output, "create-names"),
+                HasSubstr("policy=alephfilter memtable=alephmemtable"));
+    EXPECT_EQ(LineOf(output, "writer-for-a"),
+              "writer-for-a: file=ribbonfilter");
+    EXPECT_EQ(LineOf(output, "writer"), "writer: file=alephfilter");
+    EXPECT_EQ(LinesWith(output, "the family 'a' has its own string").size(),
+              1U);
+    EXPECT_EQ(LinesWith(output, "no family 'unborn' is in this open").size(),
+              1U);
+  }
+}
+
+TEST_F(Preload, NeedsOnlyTheFamiliesVariable) {
+  const std::string output = RunProgram(
+      {kPreload, "ALEPH_FAMILY_OPTIONS=a={memtable_factory=alephmemtable}",
+       Program("every_open"), Folder()});
+  EXPECT_THAT(LineOf(output, "open"), HasSubstr("memtable=SkipListFactory"));
+  EXPECT_THAT(LineOf(output, "create"), HasSubstr("memtable=alephmemtable"));
+  EXPECT_THAT(output, HasSubstr("ALEPH_FAMILY_OPTIONS is in effect"));
+}
+
+TEST_F(Preload, ABadStringOfAnyFamilyFailsTheFirstOpen) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"a={memtable_factory=alef}", "for the family 'a': "},
+      {"a={max_open_files=5}", "max_open_files"},
+      {"a=alephfilter:10", "for the family 'a': "},
+      {"a={", "braces"},
+      {"a", "'=' expected"}};
+  for (const auto& [strings, cause] : cases) {
+    const std::string output =
+        RunProgram({kPreload, "ALEPH_FAMILY_OPTIONS=" + strings,
+                    Program("every_open"), Folder()});
+    EXPECT_THAT(LineOf(output, "open"),
+                AllOf(HasSubstr("ALEPH_FAMILY_OPTIONS='" + strings + "': "),
+                      HasSubstr(cause)));
+  }
+}
+
+TEST_F(Preload, NamesADatabaseOptionWithABadValue) {
+  EXPECT_THAT(LineOf(EveryOpen("max_open_files=many"), "open"),
+              HasSubstr("Error parsing max_open_files"));
 }
 
 TEST_F(Preload, ABadStringFailsEveryOpenAndIsNamed) {

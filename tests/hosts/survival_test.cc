@@ -75,14 +75,14 @@ TEST_F(Survival, OpenedBeforeRocksDb) {
       HasSubstr("found 500 filtered"));
 }
 
-TEST_F(Survival, NoRocksDb) {
-  const std::string opened =
-      RunProgram({Program("no_rocksdb"), "", kRegistering});
-  EXPECT_THAT(Messages(opened), ElementsAre(HasSubstr(kNotExported)));
-  EXPECT_EQ(LinesWith(opened, ": Invalid argument: ").size(), 3U);
-  EXPECT_THAT(
-      Messages(RunProgram({kPreloadRegistering, Program("no_rocksdb")})),
-      ElementsAre(HasSubstr(kNotExported)));
+TEST_F(Survival, LoadedByADescriptorThatIsThenClosed) {
+  for (const char* preload : {kPreload, kPreloadRegistering}) {
+    EXPECT_THAT(
+        RunProgram({preload, kBothParts, "BY_DESCRIPTOR=1",
+                    Program("late_host"), "", Folder() + "/db",
+                    Program("own_module.so")}),
+        AllOf(HasSubstr("found 500 filtered"), Not(HasSubstr("not in use"))));
+  }
 }
 
 // A C++ library of the system's would shadow a newer one that the host brings.
@@ -108,14 +108,24 @@ TEST_F(Survival, ALoaderNeedsTheBackendBesideItsRealFile) {
   EXPECT_THAT(Messages(output), ElementsAre(HasSubstr("libaleph_backend.so")));
 }
 
-TEST_F(Survival, TheCppFunctionsOfRelease1Work) {
-  EXPECT_THAT(
-      RunProgram({Program("cpp_shared"), Folder()}),
-      AllOf(HasSubstr("register: OK\npolicies 2, memtable alephmemtable, "
-                      "counts 1\nopen: OK"),
-            testing::ContainsRegex("entries (49..|5000), fence whole"),
-            testing::ContainsRegex(
-                "filter=aleph-compact .* rate=0.00(1[5-9]|2)")));
+TEST_F(Survival, TheCppFunctionsOfEarlierReleasesWork) {
+  EXPECT_THAT(RunProgram({Program("cpp_shared"), Folder()}),
+              AllOf(HasSubstr("register: OK\npolicies {id=alephfilter;"),
+                    HasSubstr("memtables alephmemtable alephmemtable\n"),
+                    HasSubstr("open: OK"),
+                    testing::ContainsRegex("entries (49..|5000), fence whole"),
+                    testing::ContainsRegex(
+                        "filter=aleph-compact .* rate=0.00(1[5-9]|2)")));
+}
+
+TEST_F(Survival, AProgramOfAnEarlierReleaseHasNotAskedForFilteredSeeks) {
+  for (const char* host : {"cpp_shared", "cpp_archive"}) {
+    EXPECT_THAT(RunProgram({Program(host), Folder()}),
+                HasSubstr("rows from an absent prefix: 1.1 finds 1, 1.1 "
+                          "without whole keys 0, today 1, today if asked 0\n"));
+  }
+  EXPECT_THAT(RunProgram({Program("cpp_shared"), Folder()}),
+              HasSubstr("1.0 finds 5000 rows"));
 }
 
 TEST_F(Survival, AProgramWhoseLinkerDroppedRocksDb) {
@@ -149,14 +159,9 @@ TEST_F(StaticSurvival, LinkedWithTheSharedLibraryFromC) {
 TEST_F(StaticSurvival, LinkedWithTheSharedLibraryFromCpp) {
   const std::string output = RunProgram({Program("cpp_static"), Folder()});
   EXPECT_THAT(Messages(output), ElementsAre(HasSubstr(kNotExported)));
-  EXPECT_THAT(
-      output,
-      AllOf(
-          HasSubstr("register: Invalid argument: this"),
-          HasSubstr("policies 0, memtable SkipListFactory, "
-                    "counts 0\nopen: OK"),
-          HasSubstr(
-              "get: OK\nentries -1, fence whole\ninspect: Invalid argument")));
+  EXPECT_THAT(output, AllOf(HasSubstr("register: Invalid argument: this"),
+                            HasSubstr("entries -1, fence whole"),
+                            HasSubstr("inspect: Invalid argument")));
 }
 
 class OtherReleaseSurvival : public Survival {

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "core/sealed/block_reader.h"
-#include "plugin/compat/builtin_filters.h"
+#include "plugin/compat/bloom_model.h"
 #include "tests/plugin/support/blocks.h"
 #include "tests/plugin/support/observers.h"
 

@@ -129,6 +129,13 @@ std::vector<std::string> LoadGolden(const std::string& name) {
   return found;
 }
 
+TEST(Options, GoldenFileOfRelease12Loads) {
+  const std::vector<std::string> expected = {
+      "alephfilter bits_per_key=10 prefixes=false, alephmemtable "
+      "prefixes=true"};
+  EXPECT_EQ(LoadGolden("OPTIONS-1.2"), expected);
+}
+
 TEST(Options, GoldenFileOfRelease11Loads) {
   const std::vector<std::string> expected = {
       "alephfilter bits_per_key=10 auto_rates=true, alephmemtable",

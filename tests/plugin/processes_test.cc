@@ -5,6 +5,7 @@
 
 #include "tests/plugin/support/model.h"
 #include "tests/plugin/support/observers.h"
+#include "tests/plugin/support/remote_compactions.h"
 #include "tests/plugin/support/run_program.h"
 
 namespace aleph::test {
@@ -114,49 +115,18 @@ TEST_F(Processes, StockToolsWorkWithAndWithoutThePreload) {
   }
 }
 
-// Runs each compaction in a process of its own.
-class RemoteCompactions : public rocks::CompactionService {
- public:
-  using JobStatus = rocks::CompactionServiceJobStatus;
-
-  explicit RemoteCompactions(std::string path) : path_(std::move(path)) {}
-  const char* Name() const override { return "RemoteCompactions"; }
-
-#if ALEPH_ROCKSDB_AT_LEAST(9, 1)
-  rocks::CompactionServiceScheduleResponse Schedule(
-      const rocks::CompactionServiceJobInfo&, const std::string& job) override {
-    return {"job", RunJob(job)};
-  }
-  JobStatus Wait(const std::string&, std::string* result) override {
-#else
-  JobStatus StartV2(const rocks::CompactionServiceJobInfo&,
-                    const std::string& job) override {
-    return RunJob(job);
-  }
-  JobStatus WaitForCompleteV2(const rocks::CompactionServiceJobInfo&,
-                              std::string* result) override {
-#endif
-    *result = ReadFile(path_ + "-job");
-    return JobStatus::kSuccess;
-  }
-
- private:
-  JobStatus RunJob(const std::string& job) {
-    Require(
-        rocks::WriteStringToFile(rocks::Env::Default(), job, path_ + "-job"));
-    RunProgram({kPreloadPlugin, ALEPH_HOST, "compact", path_, path_ + "-output",
-                path_ + "-job"});
-    return JobStatus::kSuccess;
-  }
-
-  const std::string path_;
-};
-
 TEST_F(Processes, AnotherProcessBuildsTheFiltersOfACompaction) {
   const std::string path = db.path() + "-primary";
   rocks::Options options =
       OptionsFrom("", "", "{id=alephfilter;compact_from_level=1}");
-  options.compaction_service = std::make_shared<RemoteCompactions>(path);
+  options.compaction_service =
+      std::make_shared<RemoteCompactions>([&](const std::string& job) {
+        const std::string file = path + "-job";
+        Require(rocks::WriteStringToFile(rocks::Env::Default(), job, file));
+        RunProgram({kPreloadPlugin, ALEPH_HOST, "compact", path,
+                    path + "-output", file});
+        return ReadFile(file);
+      });
   Database primary(options, path);
   Model model;
   for (int file = 0; file < 2; ++file) {

@@ -1,25 +1,25 @@
 #include "plugin/host/backend/string_overlay.h"
 
-#include <rocksdb/convenience.h>
 #include <rocksdb/db.h>
-#include <rocksdb/table.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <mutex>
 #include <new>
+#include <optional>
 #include <set>
 #include <string>
-#include <string_view>
 #include <utility>
 
-#include "plugin/compat/comparators.h"
+#include "plugin/host/backend/lay_over.h"
+#include "plugin/host/backend/option_strings.h"
 
 namespace aleph::internal {
 namespace {
 
 // Prints, as one line, those of the remarks that this process has not yet made.
-void RemarkOnce(const std::vector<std::string>& remarks) {
+void RemarkOnce(const Remarks& remarks) {
   // Never destroyed: a database may be opened while the process exits.
   static auto* const kMutex = new std::mutex;
   static auto* const kMade = new std::set<std::string>;
@@ -34,30 +34,15 @@ void RemarkOnce(const std::vector<std::string>& remarks) {
   (void)std::fprintf(stderr, "libaleph_preload.so: %s\n", line.c_str());
 }
 
-// Null for any other factory, even one that wraps a block-based one.
-rocks::BlockBasedTableOptions* BlockBasedOptionsOf(
-    const rocks::ColumnFamilyOptions& family) {
-  rocks::TableFactory* factory = family.table_factory.get();
-  if (factory == nullptr || std::string_view(factory->Name()) !=
-                                rocks::TableFactory::kBlockBasedTableName()) {
-    return nullptr;
-  }
-  return factory->GetOptions<rocks::BlockBasedTableOptions>();
-}
-
 class StringOverlay final : public Overlay {
  public:
-  explicit StringOverlay(const char* text) : text_(text) {}
+  explicit StringOverlay(const PreloadVariables& variables)
+      : variables_(variables) {}
 
   const rocks::Options& Over(const rocks::Options& options) override {
-    return Over(options, nullptr);
-  }
-
-  const rocks::Options& Over(const rocks::Options& options,
-                             const rocks::Comparator* comparator) override {
     return Changed(options, [&](rocks::Options& copy) {
       ChangeDatabase(copy);
-      ChangeFamily(copy, comparator);
+      ChangeFamily(&rocks::kDefaultColumnFamilyName, copy);
     });
   }
 
@@ -66,152 +51,131 @@ class StringOverlay final : public Overlay {
                    [&](rocks::DBOptions& copy) { ChangeDatabase(copy); });
   }
 
-  const rocks::ColumnFamilyOptions& Over(
-      const rocks::ColumnFamilyOptions& options) override {
-    return Changed(
-        options, [&](rocks::ColumnFamilyOptions& copy) { ChangeFamily(copy); });
-  }
-
   const Families& Over(const Families& families) override {
     return Changed(families, [&](Families& copy) {
-      for (auto& family : copy) ChangeFamily(family.options);
+      for (auto& family : copy) ChangeFamily(&family.name, family.options);
+      TryStringsOfOthers(families);
     });
   }
 
-  bool Conclude() override {
-    try {
-      if (status_.ok()) {
-        exceptions_.insert(exceptions_.begin(),
-                           "ALEPH_OPTIONS is in effect under RocksDB " +
-                               rocks::GetRocksVersionAsString());
-        RemarkOnce(exceptions_);
-      } else {
-        RemarkOnce({status_.ToString()});
-      }
-    } catch (const std::exception&) {
-      // Only the remark is lost.
-    }
-    return status_.ok();
+  const rocks::ColumnFamilyOptions& Over(
+      const rocks::ColumnFamilyOptions& options,
+      const std::string* name) override {
+    return Changed(options, [&](rocks::ColumnFamilyOptions& copy) {
+      ChangeFamily(name, copy);
+    });
+  }
+
+  const rocks::Options& Over(const rocks::Options& options,
+                             const rocks::Comparator* comparator,
+                             const rocks::ColumnFamilyHandle* family) override {
+    return Changed(options, [&](rocks::Options& copy) {
+      ChangeDatabase(copy);
+      ChangeFamily(family != nullptr ? &family->GetName() : nullptr, copy,
+                   comparator);
+    });
+  }
+
+  void Note(const rocks::ColumnFamilyOptions& family) override {
+    Try([&] { NoteFamily(family); });
+  }
+
+  bool Failed() const override { return !status_.ok(); }
+
+  void Report() override {
+    Try([&] {
+      if (Failed()) return RemarkOnce({status_.ToString()});
+      const std::string variable = *variables_.options != '\0'
+                                       ? kOptionsVariable
+                                       : kFamilyOptionsVariable;
+      remarks_.insert(remarks_.begin(), variable +
+                                            " is in effect under RocksDB " +
+                                            rocks::GetRocksVersionAsString());
+      RemarkOnce(remarks_);
+    });
   }
 
   rocks::Status Error() override { return std::move(status_); }
   void Release() override { delete this; }
 
  private:
+  template <typename Work>
+  void Try(const Work& work) noexcept {
+    try {
+      work();
+    } catch (const std::exception&) {
+      if (status_.ok()) status_ = rocks::Status::MemoryLimit();
+    }
+  }
+
   template <typename T, typename Change>
   const T& Changed(const T& original, const Change& change) {
-    try {
+    const T* result = &original;
+    Try([&] {
+      if (!strings_) status_ = strings_.emplace(variables_).status();
       const auto copy = std::make_shared<T>(original);
       change(*copy);
       copies_.push_back(copy);
-      return status_.ok() ? *copy : original;
-    } catch (const std::exception&) {
-      status_ = rocks::Status::MemoryLimit();
-      return original;
-    }
+      if (status_.ok()) result = copy.get();
+    });
+    return *result;
   }
 
-  bool Check(const rocks::Status& status) {
-    if (status_.ok() && !status.ok()) {
-      status_ = rocks::Status::InvalidArgument(
-          std::string("ALEPH_OPTIONS='") + text_ + "'",
-          status.getState() != nullptr ? status.getState() : status.ToString());
-    }
-    return status_.ok();
-  }
-
-  static rocks::ConfigOptions Strict() {
-    rocks::ConfigOptions config;
-    config.ignore_unsupported_options = false;
-    // Otherwise a filter policy that cannot be made is passed over in silence.
-    config.input_strings_escaped = false;
-    return config;
+  void Check(const OptionMap& named, const rocks::Status& status) {
+    if (!status.ok()) status_ = strings_->Explain(named, status);
   }
 
   void ChangeDatabase(rocks::DBOptions& database) {
-    // Most strings are about families alone, and then `database` is not rebuilt
-    // from its parts.
-    rocks::ColumnFamilyOptions unused;
-    if (GetColumnFamilyOptionsFromString(Strict(), {}, text_, &unused).ok()) {
-      return;
-    }
-    rocks::Options changed;
-    if (Check(
-            GetOptionsFromString(Strict(), {database, {}}, text_, &changed))) {
-      database = changed;
-    }
+    if (Failed()) return;
+    const OptionMap& named = strings_->ForDatabase();
+    Check(named, LayOver(named, database, remarks_));
   }
 
-  // The string over `family`, with a block-based table factory of its own: a
-  // dotted name of an option changes one in place, and the host may have given
-  // its factory to other families too.
-  rocks::Status Parse(const rocks::ColumnFamilyOptions& family,
-                      rocks::Options* changed) const {
-    const rocks::BlockBasedTableOptions* own = BlockBasedOptionsOf(family);
-    rocks::BlockBasedTableOptions table;
-    if (own != nullptr) table = *own;
-    const auto parse = [&] {
-      rocks::Options base({}, family);
-      base.table_factory.reset(rocks::NewBlockBasedTableFactory(table));
-      return GetOptionsFromString(Strict(), base, text_, changed);
-    };
-    // A policy in braces would inherit the options of the host's, which may be
-    // aleph's from an OPTIONS file. So one that the string names starts afresh.
-    const auto policy = std::move(table.filter_policy);
-    if (parse().ok()) {
-      const auto* named = BlockBasedOptionsOf(*changed);
-      if (named != nullptr && named->filter_policy != nullptr) return {};
-    }
-    table.filter_policy = policy;
-    return parse();
-  }
-
-  void ChangeFamily(rocks::ColumnFamilyOptions& family,
+  void ChangeFamily(const std::string* name, rocks::ColumnFamilyOptions& family,
                     const rocks::Comparator* comparator = nullptr) {
-    const rocks::BlockBasedTableOptions* own = BlockBasedOptionsOf(family);
-    rocks::Options changed;
-    if (!Check(Parse(family, &changed))) return;
-
-    // Only DB::Open() would do this.
-    rocks::BlockBasedTableOptions* table = BlockBasedOptionsOf(changed);
-    const bool filtered = table != nullptr && table->filter_policy != nullptr;
-    if (filtered) {
-      Check(table->filter_policy->ValidateOptions(changed, changed));
+    if (Failed()) return;
+    const OptionMap& named = strings_->ForFamily(name);
+    Check(named, LayOver(named, family, comparator, remarks_));
+    NoteFamily(family);
+    if (name != nullptr && strings_->Own().count(*name) != 0) {
+      remarks_.push_back("the family '" + *name + "' has its own string");
     }
-    if (changed.memtable_factory != family.memtable_factory &&
-        changed.memtable_factory != nullptr) {
-      Check(changed.memtable_factory->ValidateOptions(changed, changed));
-    }
-
-    if (comparator == nullptr) comparator = changed.comparator;
-    if (own == nullptr) {
-      changed.table_factory = family.table_factory;
-      if (filtered) {
-        exceptions_.emplace_back(
-            "families whose tables are not plainly block-based keep them");
-      }
-    } else if (filtered && table->filter_policy != own->filter_policy &&
-               !EqualKeysAreIdentical(*comparator)) {
-      table->filter_policy = own->filter_policy;
-      exceptions_.push_back(
-          std::string("families keep their own SST filter under ") +
-          comparator->Name() +
-          ", where keys with different bytes may be equal");
-    }
-    family = changed;
   }
 
-  const char* const text_;
+  // A mistake in a string that no family of this open has used fails the open
+  // too, rather than some later call. A mistaken name can only be pointed out.
+  void TryStringsOfOthers(const Families& families) {
+    const auto try_out = [&](const OptionMap& named) {
+      rocks::ColumnFamilyOptions unused;
+      Remarks unsaid;
+      if (!Failed()) Check(named, LayOver(named, unused, nullptr, unsaid));
+    };
+    size_t with_own = 0;
+    for (const auto& own : strings_->Own()) {
+      if (std::any_of(
+              families.begin(), families.end(),
+              [&](const auto& family) { return family.name == own.first; })) {
+        ++with_own;
+        continue;
+      }
+      try_out(own.second);
+      remarks_.push_back("no family '" + own.first + "' is in this open");
+    }
+    if (with_own == families.size()) try_out(strings_->ForFamily(nullptr));
+  }
+
+  const PreloadVariables variables_;
+  // Read only when there are options to change.
+  std::optional<OptionStrings> strings_;
   rocks::Status status_;
-  // Where the string was not applied in full, and why.
-  std::vector<std::string> exceptions_;
+  Remarks remarks_;
   std::vector<std::shared_ptr<const void>> copies_;
 };
 
 }  // namespace
 
-Overlay* NewStringOverlay(const char* text) {
-  return new (std::nothrow) StringOverlay(text);
+Overlay* NewStringOverlay(const PreloadVariables& variables) {
+  return new (std::nothrow) StringOverlay(variables);
 }
 
 }  // namespace aleph::internal

@@ -1,4 +1,5 @@
-// Applies ALEPH_OPTIONS on top of a host's options.
+// Applies the preload's variables to the arguments of one call of RocksDB's,
+// and tells standard error how that went.
 
 #pragma once
 
@@ -6,7 +7,7 @@
 
 namespace aleph::internal {
 
-// `text` must outlive the overlay. Null if there is no memory.
-Overlay* NewStringOverlay(const char* text);
+// The variables' text must outlive the overlay. Null if there is no memory.
+Overlay* NewStringOverlay(const PreloadVariables& variables);
 
 }  // namespace aleph::internal

@@ -67,7 +67,7 @@ const Backend* OpenBackend(const LoadedObject& rocksdb, const void* registry,
       library != nullptr ? dlsym(library, kBackendSymbol) : nullptr;
   if (table == nullptr) {
     *why_not = Text::Of("cannot load the rest of aleph: %s",
-                        error.empty() ? dlerror() : error.c_str());
+                        (error.empty() ? LinkerError() : error).c_str());
     return nullptr;
   }
   if (allocate != nullptr &&
@@ -117,15 +117,8 @@ const Backend* Attach(const LoadedObject& rocksdb, Text* why_not) {
     return nullptr;
   }
 
-  char* error = nullptr;
-  backend->c_register(&error);
-  if (error != nullptr) {
-    // Past the name of the status's code.
-    const char* colon = std::strstr(error, ": ");
-    *why_not = Text::Of("%s", colon != nullptr ? colon + 2 : error);
-    std::free(error);
-    return nullptr;
-  }
+  *why_not = backend->start();
+  if (!why_not->empty()) return nullptr;
   attached.store(backend);
   return backend;
 }
@@ -149,12 +142,6 @@ void* Intercepted(const void* own, const void* caller) {
   Dl_info symbol = {};
   dladdr(own, &symbol);
   return HostsDefinition(symbol.dli_sname, caller, AttachedRocksDb());
-}
-
-void DeclineOnce(const char* name, const Text& reason) {
-  static std::atomic<bool> said{false};
-  if (said.exchange(true)) return;
-  (void)std::fprintf(stderr, "%s is not in use: %s\n", name, reason.c_str());
 }
 
 }  // namespace aleph::internal

@@ -25,8 +25,4 @@ LoadedObject RocksDbOf(const void* caller);
 // The function that the loader's function `own` stands in front of.
 void* Intercepted(const void* own, const void* caller);
 
-// Tells standard error that the loader `name` is not in use, and why. Only the
-// first call does.
-void DeclineOnce(const char* name, const Text& reason);
-
 }  // namespace aleph::internal

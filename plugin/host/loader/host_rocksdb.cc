@@ -2,9 +2,11 @@
 
 #include <dlfcn.h>
 
+#include <cstdio>
 #include <cstring>
 
 #include "plugin/compat/host_abi.h"
+#include "plugin/decline.h"
 
 // Tells a loader from the host's libraries.
 extern "C" [[gnu::visibility("default")]] const char aleph_loader = 0;
@@ -105,6 +107,27 @@ Text Misfit(const LoadedObject& rocksdb) {
         kStringAbis[kBuiltAbi].name, release, abi->name);
   }
   return {};
+}
+
+Text OutOfReach(const LoadedObject& object) {
+  return Text::Of(
+      "%s has RocksDB linked into it, out of a preloaded library's reach; "
+      "build aleph into that RocksDB with ROCKSDB_PLUGINS=aleph",
+      object.IsProgram() ? "this program" : object.path());
+}
+
+bool DeclineOnExit(const char* loader) {
+  Text reason;
+  if (const LoadedObject rocksdb = FindRocksDb()) {
+    reason = Misfit(rocksdb);
+  } else if (const LoadedObject embedding = FindEmbeddedRocksDb()) {
+    reason = OutOfReach(embedding);
+  }
+  if (reason.empty()) return false;
+  // exit() would do this after the destructors, but Decline() may not return.
+  (void)std::fflush(nullptr);
+  Decline(loader, reason.c_str());
+  return true;
 }
 
 }  // namespace aleph::internal

@@ -29,4 +29,12 @@ LoadedObject FindEmbeddedRocksDb();
 // Why aleph cannot run under `rocksdb`; empty if it can.
 Text Misfit(const LoadedObject& rocksdb);
 
+// Why no loader can reach the RocksDB inside `object`.
+Text OutOfReach(const LoadedObject& object);
+
+// For a loader's destructor: declines if the process has come to have a RocksDB
+// that aleph could not have served, and returns whether it did. It opens no
+// library, since that would run the library's initialisers again.
+bool DeclineOnExit(const char* loader);
+
 }  // namespace aleph::internal

@@ -12,6 +12,8 @@
 #include <cstddef>
 #include <cstring>
 
+#include "plugin/host/loader/loaded_objects.h"
+
 // The header of the loader's own file, which the linker provides.
 extern "C" [[gnu::visibility("hidden")]] const ElfW(Ehdr) __ehdr_start;
 
@@ -77,7 +79,29 @@ bool WriteTie(int file, const char* const (&names)[kNeeded]) {
   return written;
 }
 
+// The dynamic linker knows a library by the name that it was opened with. If
+// the host has opened one by way of a descriptor, which it has since closed,
+// the plain name of ours would lead to that library. Any number of "./" make
+// another name for the same file.
+Text UnusedNameOf(int file) {
+  Text folder = Text::Of("/proc/self/fd/./");
+  for (;;) {
+    Text name = Text::Of("%s%d", folder.c_str(), file);
+    if (!LoadedObject::Find([&name](const LoadedObject& object) {
+          return std::strcmp(object.path(), name.c_str()) == 0;
+        })) {
+      return name;
+    }
+    folder = Text::Of("%s./", folder.c_str());
+  }
+}
+
 }  // namespace
+
+Text LinkerError() {
+  const char* error = dlerror();
+  return Text::Of("%s", error != nullptr ? error : "dlopen() gave no reason");
+}
 
 void* OpenBeside(const char* path, const char* const (&providers)[kProviders],
                  Text* error) {
@@ -85,13 +109,12 @@ void* OpenBeside(const char* path, const char* const (&providers)[kProviders],
   const int file = memfd_create("aleph", MFD_CLOEXEC);
   if (file < 0 || !WriteTie(file, {providers[0], providers[1], path})) {
     *error = Text::Of("cannot make a file in memory: %s", strerror(errno));
-  } else if (void* all =
-                 dlopen(Text::Of("/proc/self/fd/%d", file).c_str(), RTLD_NOW)) {
+  } else if (void* all = dlopen(UnusedNameOf(file).c_str(), RTLD_NOW)) {
     library = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
-    if (library == nullptr) *error = Text::Of("%s", dlerror());
+    if (library == nullptr) *error = LinkerError();
     dlclose(all);
   } else {
-    *error = Text::Of("%s", dlerror());
+    *error = LinkerError();
   }
   if (file >= 0) close(file);
   return library;

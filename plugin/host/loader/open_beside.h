@@ -19,4 +19,7 @@ inline constexpr size_t kProviders = 2;
 void* OpenBeside(const char* path, const char* const (&providers)[kProviders],
                  Text* error);
 
+// Why the last call of dlopen() or dlsym() failed.
+Text LinkerError();
+
 }  // namespace aleph::internal

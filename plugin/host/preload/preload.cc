@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 
+#include "plugin/decline.h"
 #include "plugin/host/loader/host_rocksdb.h"
 #include "plugin/host/preload/intercept.h"
 
@@ -19,52 +21,50 @@
 namespace aleph::internal {
 namespace {
 
+constexpr char kLoader[] = "libaleph_preload.so";
+
 std::atomic<bool> reached{false};
 pid_t loading_process = 0;
 
-const char* GivenOptions() {
-  const char* text = std::getenv("ALEPH_OPTIONS");
-  return text != nullptr && *text != '\0' ? text : nullptr;
+PreloadVariables Variables() {
+  const auto text_of = [](const char* variable) {
+    const char* text = std::getenv(variable);
+    return text != nullptr ? text : "";
+  };
+  return {text_of(kOptionsVariable), text_of(kFamilyOptionsVariable)};
 }
 
-void Decline(const Text& reason) { DeclineOnce("libaleph_preload.so", reason); }
-
-void DeclineEmbedded(const LoadedObject& object) {
-  Decline(
-      Text::Of("%s has RocksDB linked into it, out of a preloaded library's "
-               "reach; build aleph into that RocksDB with "
-               "ROCKSDB_PLUGINS=aleph",
-               object.IsProgram() ? "this program" : object.path()));
+bool HasWork() {
+  const PreloadVariables variables = Variables();
+  return *variables.options != '\0' || *variables.family_options != '\0';
 }
 
 [[gnu::constructor]] void LookOnLoad() {
   loading_process = getpid();
   LocateBackend();
-  if (GivenOptions() == nullptr) return;
+  if (!HasWork()) return;
   const LoadedObject rocksdb = DefaultRocksDb();
   if (rocksdb && !rocksdb.IsProgram()) {
     // Now, so that the host knows aleph's names when it reads an OPTIONS file.
     Text why_not;
-    if (Attach(rocksdb, &why_not) == nullptr) Decline(why_not);
+    if (Attach(rocksdb, &why_not) == nullptr) Decline(kLoader, why_not.c_str());
   } else if (const LoadedObject embedding = FindEmbeddedRocksDb()) {
-    DeclineEmbedded(embedding);
+    Decline(kLoader, OutOfReach(embedding).c_str());
   }
 }
 
-// No library may be opened here: that would run its initialisers again.
 [[gnu::destructor]] void LookOnExit() {
-  if (reached || GivenOptions() == nullptr || getpid() != loading_process) {
+  if (reached || !HasWork() || getpid() != loading_process ||
+      DeclineOnExit(kLoader) || said_not_in_use) {
     return;
   }
+  // This need be no failure: the host's children may have done the work.
   if (const LoadedObject rocksdb = FindRocksDb()) {
-    const Text misfit = Misfit(rocksdb);
-    Decline(!misfit.empty()
-                ? misfit
-                : Text::Of("no database was opened, or %s opens them out of a "
-                           "preloaded library's reach",
-                           rocksdb.path()));
-  } else if (const LoadedObject embedding = FindEmbeddedRocksDb()) {
-    DeclineEmbedded(embedding);
+    (void)std::fprintf(stderr,
+                       "%s: saw no database opened in this process; if there "
+                       "was one, %s opens them out of a preloaded library's "
+                       "reach\n",
+                       kLoader, rocksdb.path());
   }
 }
 
@@ -72,21 +72,19 @@ void DeclineEmbedded(const LoadedObject& object) {
 
 Interception::Interception(const void* own, const void* caller)
     : target_(Intercepted(own, caller)) {
-  const char* options = GivenOptions();
-  if (options == nullptr) return;
+  if (!HasWork()) return;
   Text why_not;
   const Backend* backend = Attach(RocksDbOf(caller), &why_not);
-  if (backend == nullptr) {
-    Decline(why_not);
-    return;
+  if (backend != nullptr) overlay_ = backend->new_overlay(Variables());
+  if (overlay_ == nullptr) {
+    Decline(kLoader, backend != nullptr ? "out of memory" : why_not.c_str());
   }
-  overlay_ = backend->new_overlay(options);
 }
 
-bool Interception::Conclude() const {
-  if (overlay_ == nullptr) return true;
+void Interception::Report() const {
+  if (overlay_ == nullptr) return;
   reached = true;
-  return overlay_->Conclude();
+  overlay_->Report();
 }
 
 Interception::~Interception() {

@@ -4,16 +4,25 @@
 
 #include <dlfcn.h>
 
+#include "plugin/decline.h"
 #include "plugin/host/loader/attach.h"
 #include "plugin/host/loader/host_rocksdb.h"
 
 namespace aleph::internal {
 
+inline constexpr char kRegisteringLoader[] = "librocksdb_aleph.so";
+
 // Each call tries afresh, because the host may have loaded RocksDB meanwhile.
 struct Attempt {
   explicit Attempt(const LoadedObject& rocksdb = DefaultRocksDb())
       : backend(Attach(rocksdb, &why_not)) {
-    if (backend == nullptr) DeclineOnce("librocksdb_aleph.so", why_not);
+    if (backend != nullptr) return;
+    if (rocksdb || FindEmbeddedRocksDb()) {
+      Decline(kRegisteringLoader, why_not.c_str());
+    } else {
+      // The call fails, but a process with no RocksDB is never ended.
+      SayNotInUse(kRegisteringLoader, why_not.c_str());
+    }
   }
 
   Text why_not;

@@ -1,13 +1,13 @@
 // The public functions of librocksdb_aleph.so, which call the backend's. Where
-// aleph cannot run they return an error, or else leave RocksDB to its own.
+// aleph cannot run they return an error, or else one of RocksDB's own objects.
 
 #include <cstdlib>
 #include <cstring>
 
-#include "plugin/compat/host_abi.h"
-#include "plugin/host/loader/host_rocksdb.h"
+#include "plugin/fallback_bloom.h"
 #include "plugin/host/loader/refusal.h"
 #include "plugin/host/registering/attempt.h"
+#include "plugin/host/registering/fallbacks.h"
 
 namespace aleph::internal {
 
@@ -20,23 +20,6 @@ static bool SucceedsOrSets(const Attempt& attempt, char** errptr) {
   }
   return attempt.backend != nullptr;
 }
-
-// RocksDB cannot run without a memtable factory, so where aleph's is declined,
-// the caller gets the host's own skip list. It is never freed.
-static rocks::MemTableRepFactory* NewHostsSkipList(const void* caller) {
-  const auto construct = reinterpret_cast<void (*)(void*, size_t)>(
-      HostsDefinition(RocksDbSymbol(kSkipListConstructor).c_str(), caller, {}));
-  void* factory =
-      construct != nullptr ? std::malloc(kSkipListFactoryBytes) : nullptr;
-  if (factory != nullptr) construct(factory, /*lookahead=*/0);
-  return static_cast<rocks::MemTableRepFactory*>(factory);
-}
-
-// This mention makes the linker export that constructor from a program that
-// links RocksDB statically.
-[[gnu::weak, gnu::visibility("default")]] void SkipListConstructor() asm(
-    "_ZN7rocksdb15SkipListFactoryC1Em");
-[[gnu::used]] void (*const kMention)() = SkipListConstructor;
 
 }  // namespace aleph::internal
 
@@ -55,24 +38,23 @@ rocks::Status RegisterPlugin() {
 
 Backend::Policy NewFilterPolicy(double bits_per_key) {
   const Backend* backend = AttemptFromCpp().backend;
-  if (backend == nullptr) return nullptr;
-  return backend->new_policy_of_bits(bits_per_key);
+  if (backend != nullptr) return backend->new_policy_of_bits(bits_per_key);
+  return internal::HostsBloom(internal::FallbackBloomBits(bits_per_key),
+                              __builtin_return_address(0));
 }
 
 Backend::Policy NewFilterPolicy(const FilterPolicyOptions& options) {
   const Backend* backend = AttemptFromCpp().backend;
-  if (backend == nullptr) return nullptr;
-  return backend->new_policy(options);
+  if (backend != nullptr) return backend->new_policy(options);
+  return internal::HostsBloom(internal::FallbackBloomBits(options),
+                              __builtin_return_address(0));
 }
 
-std::shared_ptr<rocks::MemTableRepFactory> NewMemTableFactory(
+std::shared_ptr<rocks::MemTableRepFactory> internal::TryNewMemTableFactory(
     const MemTableOptions& options) {
   const Backend* backend = AttemptFromCpp().backend;
-  if (backend != nullptr) return backend->new_memtable_factory(options);
-  if (options.wrapped != nullptr) return options.wrapped;
-  // A pointer with no owner.
-  return {options.wrapped,
-          internal::NewHostsSkipList(__builtin_return_address(0))};
+  if (backend == nullptr) return nullptr;
+  return backend->new_memtable_factory(options);
 }
 
 std::optional<MemTableStats> GetMemTableStats(

@@ -2,6 +2,7 @@
 // RocksDB are loaded.
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include "plugin/host/loader/refusal.h"
 #include "plugin/host/registering/attempt.h"
@@ -9,15 +10,27 @@
 namespace aleph::internal {
 namespace {
 
+pid_t loading_process = 0;
+
+// Having no RocksDB is no failure: it may be loaded later, or this may be a
+// child that has only inherited LD_PRELOAD.
 [[gnu::constructor]] void RegisterOnLoad() {
+  loading_process = getpid();
   LocateBackend();
   const LoadedObject rocksdb = DefaultRocksDb();
-  [[maybe_unused]] const Attempt attempt(rocksdb);
+  if (rocksdb || FindEmbeddedRocksDb()) {
+    [[maybe_unused]] const Attempt attempt(rocksdb);
+  }
   if (rocksdb) return;
   // Only from the global scope can the functions below stand in front of those
   // of a RocksDB that is still to come.
   dlopen(LoadedObject::At(reinterpret_cast<void*>(RegisterOnLoad)).path(),
          RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+}
+
+// For a RocksDB that came later, and never reached the functions below.
+[[gnu::destructor]] void LookOnExit() {
+  if (getpid() == loading_process) DeclineOnExit(kRegisteringLoader);
 }
 
 // A RocksDB that is loaded after this library gets the plugin when it is first

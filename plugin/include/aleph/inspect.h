@@ -52,7 +52,8 @@ struct Inspection {
     // What the files hold, whichever policy wrote it: "aleph-quotient",
     // "aleph-compact", "bloom", "ribbon" or "none". "aleph" is a block with no
     // layout that this release knows, and "other" is any other filter, or
-    // another format of table.
+    // another format of table. "unreadable" files could not be opened, and
+    // `text` says why.
     std::string filter;
     uint64_t files = 0;
     // Those of them that rule no key out.
@@ -60,18 +61,21 @@ struct Inspection {
     // The keys and prefixes in their filters, and the filters' size.
     uint64_t keys = 0;
     uint64_t bytes = 0;
-    // The share of absent keys expected to pass; NaN for "other".
+    // The share of absent keys expected to pass; NaN for "other" and
+    // "unreadable".
     double rate = 0;
   };
 
   std::vector<Family> families;
   // In order of family, level and filter.
   std::vector<Level> levels;
-  // All of the above, a line for each.
+  // All of the above, a line for each, and one for each unreadable file.
   std::string text;
 };
 
-// A failure leaves `inspection` as it was.
+// A file that cannot be read does not fail the call. Pass a family's handle if
+// its files need its options, such as a compression_manager of its own. A
+// failure leaves `inspection` as it was.
 ROCKSDB_NAMESPACE::Status Inspect(
     ROCKSDB_NAMESPACE::DB& db, Inspection* inspection,
     const std::vector<ROCKSDB_NAMESPACE::ColumnFamilyHandle*>& handles = {});

@@ -12,25 +12,45 @@
 
 namespace aleph {
 
-// Programs built against release 1.0 have shorter structs. The tags give the
-// functions below new symbols, so that theirs can stay.
-struct [[gnu::abi_tag("v2")]] MemTableOptions {
+// Each tag is part of the symbol of the functions that use its struct. A
+// program built against an earlier release calls other symbols, which keep
+// their meaning.
+struct [[gnu::abi_tag("v3")]] MemTableOptions {
   // The false-positive rate at every size up to 8 billion keys, from 1e-6 to
   // 0.5.
   double rate = 0.01;
   // What stores the entries. Null means RocksDB's skip list.
   std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory> wrapped;
-  // Filters point lookups by their keys. Off, they go by their prefixes.
+  // Filters point lookups by their keys. If false, they are filtered by their
+  // prefixes, and `prefixes` counts as true.
   bool whole_keys = true;
-  // Where the column family has a prefix extractor, filters the seeks that
-  // RocksDB's memtable Bloom filter would. One of the two must be on.
-  bool prefixes = true;
+  // Also filters seeks by prefix, if the column family has a prefix extractor.
+  // This CHANGES ANSWERS, as RocksDB's memtable Bloom filter does: an iterator
+  // without total_order_seek may then miss keys. docs/memtable.md lists when.
+  bool prefixes = false;
 };
 
-// Safe with any comparator: where equal keys may differ in bytes, the filter
-// is bypassed and the LOG says so.
-std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory> NewMemTableFactory(
-    const MemTableOptions& options = {});
+namespace internal {
+
+// Null if aleph declines to run.
+std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory> TryNewMemTableFactory(
+    const MemTableOptions& options);
+
+}  // namespace internal
+
+// With the default `whole_keys` and `prefixes`, every read gives the answer
+// that the wrapped memtable gives alone. Safe with any comparator: where equal
+// keys may differ in bytes, the filter is bypassed and the LOG says so.
+//
+// Never null. If aleph declines to run (see RegisterPlugin()), the result is
+// `options.wrapped`, or else RocksDB's skip list. This is inline so that it can
+// make one even if the program hides its RocksDB from aleph's library.
+inline std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory>
+NewMemTableFactory(const MemTableOptions& options = {}) {
+  if (auto factory = internal::TryNewMemTableFactory(options)) return factory;
+  if (options.wrapped != nullptr) return options.wrapped;
+  return std::make_shared<ROCKSDB_NAMESPACE::SkipListFactory>();
+}
 
 // Totals over all the memtables that one factory has made. Counts may fall
 // slightly short when threads race.

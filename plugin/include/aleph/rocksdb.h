@@ -27,8 +27,12 @@ namespace aleph {
 
 // Makes `alephfilter` and `alephmemtable` known to option strings and OPTIONS
 // files. The shared library and the New...() functions call it themselves.
-// Fails, and registers nothing, under a RocksDB other than the one that aleph
-// was built for.
+//
+// aleph declines to run under a RocksDB other than the one that it was built
+// for, or one that the program hides from it. This function then returns the
+// reason, and is the way to check: the New...() functions fall back on
+// RocksDB's own objects. Standard error gets the reason once. With
+// ALEPH_REQUIRED=1 in the environment, declining ends the process instead.
 ROCKSDB_NAMESPACE::Status RegisterPlugin();
 
 // The tag is part of the symbol of each function that takes this. Programs
@@ -62,6 +66,11 @@ struct [[gnu::abi_tag("v2")]] FilterPolicyOptions {
 
 // As with RocksDB's own policies, keys that the comparator holds equal must be
 // equal byte for byte, timestamps aside.
+//
+// If aleph declines to run, the result is RocksDB's Bloom policy with the bits
+// per key, the rate or the budget asked for, or with the bits of `write_as`. It
+// is null only if the program does not export rocksdb::NewBloomFilterPolicy()
+// either, as when it links a static RocksDB with --exclude-libs.
 std::shared_ptr<const ROCKSDB_NAMESPACE::FilterPolicy> NewFilterPolicy(
     double bits_per_key);
 std::shared_ptr<const ROCKSDB_NAMESPACE::FilterPolicy> NewFilterPolicy(

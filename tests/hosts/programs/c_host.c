@@ -4,13 +4,16 @@
  *
  * It asks for aleph by name, in an option string. Given LIBRARY, it opens that
  * and asks through <aleph/c.h> too. It carries on past aleph's errors. Built
- * with NO_ROCKSDB, it only tries the library. */
+ * with NO_ROCKSDB, it only tries the library. With the variable IN_A_CHILD, a
+ * forked child does the work. */
 
 #include <dlfcn.h>
 #include <rocksdb/c.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static char* error = NULL;
 
@@ -79,6 +82,10 @@ static void ReadAllKeys(rocksdb_t* db) {
 }
 
 int main(int argc, char** argv) {
+  if (getenv("IN_A_CHILD") != NULL && fork() != 0) {
+    int status = 0;
+    return wait(&status) < 0 || status != 0;
+  }
   rocksdb_options_t* options = rocksdb_options_create();
   rocksdb_options_set_create_if_missing(options, 1);
   if (argc > 2) {

@@ -1,8 +1,11 @@
-// A program that is linked with librocksdb_aleph.so, and uses what its C++
-// functions return without looking.
+// A program that is linked with aleph, and uses what its C++ functions return
+// without looking. It also calls the symbols of earlier releases: 1.1's unless
+// built with ONLY_TODAYS, and 1.0's unless built with that or FROM_RELEASE_11.
 //
 //   cpp_host DB
 
+#include <rocksdb/convenience.h>
+#include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 
 #include <array>
@@ -49,26 +52,122 @@ struct Fenced {
 
 }  // namespace old
 
+// The same for release 1.1.
+namespace old11 {
+
+struct MemTableOptions {
+  double rate = 0.01;
+  std::shared_ptr<rocks::MemTableRepFactory> wrapped;
+  bool whole_keys = true;
+  bool prefixes = true;
+};
+
+std::shared_ptr<rocks::MemTableRepFactory>
+NewFactory(const MemTableOptions&) asm(
+    "_ZN5aleph18NewMemTableFactoryERKNS_15MemTableOptionsB2v2E");
+
+}  // namespace old11
+
 namespace {
+
+using Policy = std::shared_ptr<const rocks::FilterPolicy>;
+using Factory = std::shared_ptr<rocks::MemTableRepFactory>;
+
+#if defined(ONLY_TODAYS) || defined(FROM_RELEASE_11)
+Policy OldestPolicy() {
+  FilterPolicyOptions options;
+  options.rate = old::PolicyOptions().rate;
+  return NewFilterPolicy(options);
+}
+Factory OldestFactory() { return NewMemTableFactory(); }
+void PrintOldestStats(const Factory& /*factory*/) {}
+#else
+Policy OldestPolicy() {
+  return old::NewPolicy(old::Fenced<old::PolicyOptions>().value);
+}
+Factory OldestFactory() {
+  return old::NewFactory(old::Fenced<old::MemTableOptions>().value);
+}
+void PrintOldestStats(const Factory& factory) {
+  const old::Fenced<std::optional<old::Stats> > stats = {
+      old::GetStats(*factory)};
+  std::printf("entries %d, fence %s\n",
+              stats.value ? static_cast<int>(stats.value->entries) : -1,
+              stats.fence == old::Fenced<int>().fence ? "whole" : "broken");
+}
+#endif
 
 void Report(const char* step, const rocks::Status& status) {
   std::printf("%s: %s\n", step, status.ToString().c_str());
 }
 
-int Run(const char* path) {
-  Report("register", RegisterPlugin());
-  rocks::BlockBasedTableOptions table;
-  table.filter_policy = old::NewPolicy(old::Fenced<old::PolicyOptions>().value);
+// Without the ":false" that RocksDB puts after a Bloom policy's bits.
+std::string TextOf(const rocks::FilterPolicy& policy) {
+  const std::string text = policy.ToString({});
+  return text.substr(0, text.find(":false"));
+}
+
+void PrintObjects() {
+  std::array<FilterPolicyOptions, 4> options;
+  options[0].rate = 0.001;
+  options[1].budget_bits_per_key = 7;
+  options[2].write_as = "ribbonfilter:9:1";
+  options[3].rate = -1;
+  std::printf("policies");
+  for (const Policy& policy :
+       {NewFilterPolicy(FilterPolicyOptions()), NewFilterPolicy(12.5),
+        NewFilterPolicy(options[0]), NewFilterPolicy(options[1]),
+        NewFilterPolicy(options[2]), NewFilterPolicy(options[3]),
+        OldestPolicy()}) {
+    std::printf(" %s", policy != nullptr ? TextOf(*policy).c_str() : "null");
+  }
+  std::printf(
+      "\nmemtables %s %s\n", NewMemTableFactory()->Name(),
+      NewMemTableFactory({0.01, std::make_shared<rocks::VectorRepFactory>()})
+          ->Name());
+}
+
+rocks::Options WithPrefixes(const Factory& factory) {
   rocks::Options options;
   options.create_if_missing = true;
+  options.memtable_factory = factory;
+  options.prefix_extractor.reset(rocks::NewFixedPrefixTransform(2));
+  return options;
+}
+
+int RowsFromAnAbsentPrefix(rocks::DB& db) {
+  const std::unique_ptr<rocks::Iterator> it(db.NewIterator({}));
+  int rows = 0;
+  for (it->Seek("//"); it->Valid(); it->Next()) ++rows;
+  return rows;
+}
+
+[[maybe_unused]] void PrintSeeks(const std::string& path) {
+  int databases = 0;
+  const auto rows = [&](const Factory& factory) {
+    std::unique_ptr<rocks::DB> db;
+    const rocks::Status status = rocks::DB::Open(
+        WithPrefixes(factory), path + "/" + std::to_string(databases++),
+        Opened(db).out());
+    if (!status.ok() || !db->Put({}, Key(0), "value").ok()) return -1;
+    return RowsFromAnAbsentPrefix(*db);
+  };
+  std::printf(
+      "rows from an absent prefix: 1.1 finds %d, 1.1 without whole keys %d, "
+      "today %d, today if asked %d\n",
+      rows(old11::NewFactory({})),
+      rows(old11::NewFactory({0.01, nullptr, false})),
+      rows(NewMemTableFactory()),
+      rows(NewMemTableFactory({0.01, nullptr, true, true})));
+}
+
+int Run(const char* path) {
+  Report("register", RegisterPlugin());
+  PrintObjects();
+  rocks::BlockBasedTableOptions table;
+  table.filter_policy = OldestPolicy();
+  rocks::Options options = WithPrefixes(OldestFactory());
   options.table_factory.reset(rocks::NewBlockBasedTableFactory(table));
-  options.memtable_factory =
-      old::NewFactory(old::Fenced<old::MemTableOptions>().value);
-  std::printf("policies %d, memtable %s, counts %d\n",
-              (NewFilterPolicy(10) != nullptr) +
-                  (NewFilterPolicy(FilterPolicyOptions()) != nullptr),
-              NewMemTableFactory()->Name(),
-              GetMemTableStats(*options.memtable_factory).has_value());
 
   std::unique_ptr<rocks::DB> db;
   Report("open", rocks::DB::Open(options, path, Opened(db).out()));
@@ -76,17 +175,17 @@ int Run(const char* path) {
   rocks::WriteBatch batch;
   for (int i = 0; i < 5000; ++i) batch.Put(Key(i), "value");
   Report("write", db->Write({}, &batch));
+  std::printf("1.0 finds %d rows\n", RowsFromAnAbsentPrefix(*db));
   Report("flush", db->Flush({}));
   std::string value;
   Report("get", db->Get({}, Key(7), &value));
-  const old::Fenced<std::optional<old::Stats>> stats = {
-      old::GetStats(*options.memtable_factory)};
-  std::printf("entries %d, fence %s\n",
-              stats.value ? static_cast<int>(stats.value->entries) : -1,
-              stats.fence == old::Fenced<int>().fence ? "whole" : "broken");
+  PrintOldestStats(options.memtable_factory);
   Inspection inspection;
   Report("inspect", Inspect(*db, &inspection));
   std::printf("%s", inspection.text.c_str());
+#ifndef ONLY_TODAYS
+  PrintSeeks(path);
+#endif
   return EXIT_SUCCESS;
 }
 

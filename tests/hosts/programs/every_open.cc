@@ -66,6 +66,7 @@ class Host {
     Check("import", rocks::Checkpoint::Create(db.get(), &checkpoint));
     Check("import",
           checkpoint->ExportColumnFamily(made[0], Path("export"), &files));
+    WriteFile("writer-for-a", made[0]);
     Show("create", *db, made);
     Check("create-names", db->CreateColumnFamilies(options_, {"b"}, &made));
     Show("create-names", *db, made);
@@ -134,15 +135,7 @@ class Host {
   }
 
   void WriteFiles() {
-    const std::string path = Path("external.sst");
-    rocks::SstFileWriter writer({}, options_);
-    Check("writer", writer.Open(path));
-    Check("writer", writer.Put("key", "value"));
-    Check("writer", writer.Finish());
-    rocks::SstFileReader reader(options_);
-    Check("writer", reader.Open(path));
-    std::printf("writer: file=%s\n",
-                reader.GetTableProperties()->filter_policy_name.c_str());
+    WriteFile("writer", nullptr);
 
     // A repair turns the write-ahead log into a file.
     std::unique_ptr<rocks::DB> db;
@@ -202,6 +195,18 @@ class Host {
                     const char* key) {
     Check("put", db.Put({}, family, key, "value"));
     Check("flush", db.Flush({}, family));
+  }
+
+  void WriteFile(const char* way, rocks::ColumnFamilyHandle* family) const {
+    const std::string path = Path(way);
+    rocks::SstFileWriter writer({}, options_, family);
+    Check(way, writer.Open(path));
+    Check(way, writer.Put("key", "value"));
+    Check(way, writer.Finish());
+    rocks::SstFileReader reader(options_);
+    Check(way, reader.Open(path));
+    std::printf("%s: file=%s\n", way,
+                reader.GetTableProperties()->filter_policy_name.c_str());
   }
 
   // Shows the last of `handles`, or the default family, and deletes them all.

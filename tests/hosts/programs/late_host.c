@@ -4,17 +4,33 @@
  *
  * Each MODULE is c_host.c as a library, and gets a database of its own. LIBRARY
  * is passed on, unless it is empty. The library in the variable FIRST is opened
- * before them. */
+ * before them. With the variable BY_DESCRIPTOR, each is opened as
+ * /proc/self/fd/N, as a library from a jar or an archive may be, and N is then
+ * closed. */
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+static void* OpenModule(const char* path) {
+  if (getenv("BY_DESCRIPTOR") == NULL) {
+    return dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  }
+  const int file = open(path, O_RDONLY);
+  char name[64];
+  snprintf(name, sizeof name, "/proc/self/fd/%d", file);
+  void* module = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+  close(file);
+  return module;
+}
 
 int main(int argc, char** argv) {
   if (getenv("FIRST") != NULL) dlopen(getenv("FIRST"), RTLD_NOW | RTLD_LOCAL);
   for (int i = 3; i < argc; ++i) {
     typedef int Main(int, char**);
-    void* module = dlopen(argv[i], RTLD_LAZY | RTLD_LOCAL);
+    void* module = OpenModule(argv[i]);
     if (module == NULL) {
       printf("%s\n", dlerror());
       return EXIT_FAILURE;

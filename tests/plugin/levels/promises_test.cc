@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "plugin/compat/builtin_filters.h"
+#include "plugin/compat/bloom_model.h"
 #include "tests/plugin/levels/small_tree.h"
 
 namespace aleph::test {

@@ -1,5 +1,7 @@
 aleph_add_test(memtable_test
   SOURCES
+    any_read_test.cc
+    asked_seeks_test.cc
     bypass_test.cc
     entries_test.cc
     faults_test.cc

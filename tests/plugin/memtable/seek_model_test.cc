@@ -1,8 +1,10 @@
-// Seeks give what the plain skip list gives, wherever RocksDB defines it.
+// Filtered seeks give what the plain skip list gives, wherever RocksDB defines
+// it.
 
 #include <deque>
 #include <vector>
 
+#include "plugin/compat/range_conversion.h"
 #include "tests/plugin/memtable/twins.h"
 
 namespace aleph::test {
@@ -72,7 +74,7 @@ std::vector<SeekSetting> SeekSettings() {
   const std::string fixed = "prefix_extractor=fixed:3;";
   const auto aleph = [&](const std::string& options) {
     return fixed + "allow_concurrent_memtable_write=false;" +
-           "memtable_factory={id=alephmemtable;" + options + "}";
+           "memtable_factory={id=alephmemtable;prefixes=true;" + options + "}";
   };
   std::vector<SeekSetting> settings = {
       {"Fixed", fixed},
@@ -94,9 +96,6 @@ std::vector<SeekSetting> SeekSettings() {
          "prefix_extractor=capped:3;prefix_seek_opt_in_only=true"});
   }
   if (ALEPH_ROCKSDB_AT_LEAST(11, 8)) {
-    // Here a read writes range deletions, so a hidden key would stay hidden.
-    settings.push_back(
-        {"RangeConversion", fixed + "min_tombstones_for_range_conversion=1"});
     settings.push_back({"BatchedPrefixesOnly",
                         aleph("whole_keys=false") +
                             ";memtable_batch_lookup_optimization=true"});
@@ -108,16 +107,11 @@ using MemTableSeeks = testing::TestWithParam<SeekSetting>;
 INSTANTIATE_TEST_SUITE_P(, MemTableSeeks, testing::ValuesIn(SeekSettings()),
                          [](const auto& named) { return named.param.name; });
 
-// `--gtest_repeat` with `--gtest_shuffle` goes on to other seeds.
-uint32_t FirstSeed() {
-  const bool shuffled = GTEST_FLAG_GET(shuffle);
-  return shuffled ? 100 * testing::UnitTest::GetInstance()->random_seed() : 0;
-}
-
 TEST_P(MemTableSeeks, AgreeWithTheSkipList) {
   for (uint32_t seed = FirstSeed(); seed < FirstSeed() + 3; ++seed) {
     SCOPED_TRACE(seed);
-    Twins twins(GetParam().options, seed);
+    // A later memtable_factory replaces this one.
+    Twins twins(kFilteringSeeks + GetParam().options, seed);
     // The bounds are in bytewise order.
     const bool bounds = std::string(GetParam().name) != "Reversed";
     CompareWhileWriting(twins, bounds, [] {});
@@ -130,10 +124,11 @@ TEST(MemTableSeek, AgreesWithTheSkipListAsTheExtractorChanges) {
   uint64_t skipped = 0;
   for (uint32_t seed = FirstSeed(); seed < FirstSeed() + 6; ++seed) {
     SCOPED_TRACE(seed);
-    Twins twins(std::string("prefix_extractor=fixed:3;") +
-                    "memtable_factory={id=alephmemtable;whole_keys=" +
-                    (seed % 4 < 2 ? "true}" : "false}"),
-                seed);
+    Twins twins(
+        std::string("prefix_extractor=fixed:3;") +
+            "memtable_factory={id=alephmemtable;prefixes=true;whole_keys=" +
+            (seed % 4 < 2 ? "true}" : "false}"),
+        seed);
     CompareWhileWriting(twins, true, [&] {
       constexpr const char* kNames[] = {"fixed:1",  "fixed:2",  "fixed:4",
                                         "capped:2", "capped:3", "nullptr"};
@@ -142,7 +137,8 @@ TEST(MemTableSeek, AgreesWithTheSkipListAsTheExtractorChanges) {
     });
     skipped += twins.Stats().seeks_skipped;
   }
-  EXPECT_GT(skipped, 200U);
+  // With range conversion, the first SetOptions() ends the filtering.
+  EXPECT_GT(skipped, internal::kHasRangeConversion ? 0U : 200U);
 }
 
 TEST(MemTableSeek, TailingAndRefreshedIteratorsAgreeWithTheSkipList) {
@@ -151,7 +147,8 @@ TEST(MemTableSeek, TailingAndRefreshedIteratorsAgreeWithTheSkipList) {
     const bool tailing = seed % 2 == 0;
     // A tailing iterator passes any key to the extractor, and refuses range
     // deletions.
-    Twins twins("prefix_extractor=capped:3", seed);
+    Twins twins(kFilteringSeeks + std::string("prefix_extractor=capped:3"),
+                seed);
     rocks::ReadOptions mode;
     mode.tailing = mode.ignore_range_deletions = tailing;
     mode.prefix_same_as_start = seed % 4 < 2;

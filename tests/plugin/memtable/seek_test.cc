@@ -1,10 +1,13 @@
-// Which seeks are filtered, what they cost, and where they are counted.
+// Once that is asked for, which seeks are filtered, what they cost, and where
+// they are counted.
 
+#include <rocksdb/convenience.h>
 #include <rocksdb/perf_context.h>
 #include <rocksdb/slice_transform.h>
 
 #include <atomic>
 
+#include "plugin/compat/range_conversion.h"
 #include "tests/plugin/support/database.h"
 #include "tests/plugin/support/observers.h"
 
@@ -12,7 +15,9 @@ namespace aleph::test {
 namespace {
 
 // Each of Fill()'s keys is its own prefix, so an odd key's prefix is absent.
-constexpr char kPrefixed[] = "prefix_extractor=fixed:8;";
+constexpr char kPrefixed[] =
+    "prefix_extractor=fixed:8;memtable_factory={id=alephmemtable;prefixes=true}"
+    ";";
 
 std::optional<std::string> Seek(Database& db, const std::string& target,
                                 const rocks::ReadOptions& options = {}) {
@@ -62,9 +67,9 @@ class MemTableSeekCost : public testing::Test {
   MemTableSeekCost() : db_(CountingOptions()) { db_.Fill(2, kEnd); }
 
   rocks::Options CountingOptions() {
-    rocks::Options options =
-        OptionsFrom(std::string(kPrefixed) +
-                    "memtable_factory={id=alephmemtable;rate=1e-6}");
+    rocks::Options options = OptionsFrom(
+        std::string(kPrefixed) +
+        "memtable_factory={id=alephmemtable;prefixes=true;rate=1e-6}");
     options.comparator = &comparator_;
     return options;
   }
@@ -197,13 +202,19 @@ TEST(MemTableSeek, AnOptionDropsKeysOrPrefixes) {
     db.Fill(0, 1000);
     ExpectFilled(*db, 0, 1000);
     EXPECT_EQ(db.Stats().lookups_skipped, whole_keys ? 500U : 0U);
-    EXPECT_EQ(FiltersSeeks(db), prefixes);
+    EXPECT_EQ(FiltersSeeks(db), prefixes || !whole_keys);
     return db.Stats().entries;
   };
   EXPECT_EQ(entries(true, true), 600U);
   EXPECT_EQ(entries(true, false), 500U);
   EXPECT_EQ(entries(false, true), 100U);
-  EXPECT_TRUE(Contains(OpenError(open(false, false)), "nothing to filter"));
+  EXPECT_EQ(entries(false, false), 100U);
+  std::shared_ptr<rocks::MemTableRepFactory> neither;
+  EXPECT_TRUE(Contains(
+      rocks::MemTableRepFactory::CreateFromString(
+          {}, "{id=alephmemtable;whole_keys=false;prefixes=false}", &neither)
+          .ToString(),
+      "nothing to filter"));
 
   Database db(OptionsFrom("memtable_factory={id=alephmemtable;whole_keys=0}"));
   EXPECT_TRUE(
@@ -212,9 +223,9 @@ TEST(MemTableSeek, AnOptionDropsKeysOrPrefixes) {
 
 TEST(MemTableSeek, IgnoresTimestamps) {
   // A prefix that is longer than the keys would take in their timestamps.
-  Database db(
-      OptionsFrom("comparator=leveldb.BytewiseComparator.u64ts;prefix_"
-                  "extractor=capped:12"));
+  Database db(OptionsFrom(std::string(kPrefixed) +
+                          "comparator=leveldb.BytewiseComparator.u64ts;prefix_"
+                          "extractor=capped:12"));
   const auto stamp = [](char time) { return time + std::string(7, '\0'); };
   for (int i = 0; i < 100; i += 2) {
     for (const char time : {'1', '3'}) {
@@ -244,7 +255,9 @@ TEST(MemTableSeek, ResumesWithAMemTableThatIsSureOfItsExtractor) {
   Require(db->SetOptions({{"prefix_extractor", "fixed:7"}}));
   EXPECT_FALSE(FiltersSeeks(db));
   next_memtable();
-  EXPECT_TRUE(FiltersSeeks(db));
+  // Where SetOptions() could have turned range conversion on, it never does.
+  const bool resumes = !internal::kHasRangeConversion;
+  EXPECT_EQ(FiltersSeeks(db), resumes);
 
   // To the factory, each looks like a change that the next memtable missed.
   for (const bool two_calls : {false, true}) {
@@ -253,7 +266,7 @@ TEST(MemTableSeek, ResumesWithAMemTableThatIsSureOfItsExtractor) {
     next_memtable();
     EXPECT_FALSE(FiltersSeeks(db));
     next_memtable();
-    EXPECT_TRUE(FiltersSeeks(db));
+    EXPECT_EQ(FiltersSeeks(db), resumes);
   }
 }
 
@@ -274,7 +287,7 @@ struct UpToColon : rocks::SliceTransform {
 
 TEST(MemTableSeek, UsesACustomExtractorUntilItMayHaveBeenFreed) {
   const auto extractor = std::make_shared<UpToColon>();
-  rocks::Options options = OptionsFrom("", "", "nullptr");
+  rocks::Options options = OptionsFrom(kPrefixed, "", "nullptr");
   options.prefix_extractor = extractor;
   Database db(options);
   for (const char* key : {"a:1", "b", "ccc:1", "ccc:2", "e:1", "z"}) {

@@ -2,6 +2,8 @@
 
 #include <rocksdb/slice_transform.h>
 
+#include <vector>
+
 namespace aleph::test {
 namespace {
 
@@ -82,6 +84,17 @@ void Twins::Flush() {
     Require((*db)->ContinueBackgroundWork());
     db->Flush();
     Require((*db)->PauseBackgroundWork());
+  }
+}
+
+void Twins::Compact() {
+  for (Database* db : both_) {
+    std::vector<rocks::LiveFileMetaData> files;
+    (*db)->GetLiveFilesMetaData(&files);
+    std::vector<std::string> names;
+    names.reserve(files.size());
+    for (const auto& file : files) names.push_back(file.name);
+    if (!names.empty()) Require((*db)->CompactFiles({}, names, 1));
   }
 }
 

@@ -16,6 +16,16 @@
 
 namespace aleph::test {
 
+// An option that asks for filtered seeks.
+inline constexpr char kFilteringSeeks[] =
+    "memtable_factory={id=alephmemtable;prefixes=true};";
+
+// `--gtest_repeat` with `--gtest_shuffle` goes on to other seeds.
+inline uint32_t FirstSeed() {
+  const bool shuffled = GTEST_FLAG_GET(shuffle);
+  return shuffled ? 100 * testing::UnitTest::GetInstance()->random_seed() : 0;
+}
+
 // Keys are four or five letters. With an odd seed some are shorter, and outside
 // an extractor's domain. Most prefixes are never written. Files have no
 // filters: only a memtable can hide a key.
@@ -40,6 +50,8 @@ class Twins {
   // Leaves the old memtable unflushed.
   void SwitchMemTable();
   void Flush();
+  // Compacts the files, and leaves the memtables as they are.
+  void Compact();
   void SetExtractor(const std::string& name);
 
   Iterators NewIterators(const rocks::ReadOptions& options);
@@ -51,9 +63,11 @@ class Twins {
   bool writes_outside_domain() const { return short_keys_ && fixed_; }
   uint32_t Below(uint32_t limit) { return random_() % limit; }
   MemTableStats Stats() const { return filtered_.Stats(); }
+  std::string RandomKey(bool for_writing);
+  // The filtered database, then the plain one.
+  const std::array<Database*, 2>& both() const { return both_; }
 
  private:
-  std::string RandomKey(bool for_writing);
   // Returns the move's name.
   std::string Move(Iterators& iterators, bool forward_only);
 

@@ -145,8 +145,10 @@ INSTANTIATE_TEST_SUITE_P(, WrapperRace, testing::Bool(), [](const auto& keys) {
 });
 
 TEST_P(WrapperRace, NoKeyOrPrefixIsMissed) {
-  const auto factory =
-      NewMemTableFactory({0.01, std::make_shared<NotingFactory>(), GetParam()});
+  const auto factory = NewMemTableFactory(
+      {0.01, std::make_shared<NotingFactory>(), GetParam(), true});
+  // As DB::Open() does.
+  ASSERT_TRUE(factory->ValidateOptions({}, {}).ok());
   const std::unique_ptr<const rocks::SliceTransform> extractor(
       rocks::NewFixedPrefixTransform(kPrefixBytes));
   // All that is read of a KeyComparator: see UserComparatorOf().

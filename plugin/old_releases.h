@@ -1,6 +1,6 @@
-// The public structs as programs built against release 1.0 lay them out.
-// Today's are longer, and an ABI tag gives the functions that use them new
-// symbols.
+// The public structs as programs built against earlier releases have them, and
+// the functions that take them, under their old symbols. An ABI tag gives
+// today's functions other symbols.
 
 #pragma once
 
@@ -12,7 +12,7 @@
 
 #pragma GCC visibility push(default)
 
-namespace aleph::internal::release1 {
+namespace aleph::internal::release10 {
 
 struct FilterPolicyOptions {
   double bits_per_key;
@@ -34,8 +34,6 @@ struct MemTableStats {
   uint64_t bytes;
 };
 
-// The functions of that release, under their old symbols.
-
 std::shared_ptr<const ROCKSDB_NAMESPACE::FilterPolicy>
 NewFilterPolicy(const FilterPolicyOptions& options) asm(
     "_ZN5aleph15NewFilterPolicyERKNS_19FilterPolicyOptionsE");
@@ -48,6 +46,25 @@ std::optional<MemTableStats>
 GetMemTableStats(const ROCKSDB_NAMESPACE::MemTableRepFactory& factory) asm(
     "_ZN5aleph16GetMemTableStatsERKN7rocksdb18MemTableRepFactoryE");
 
-}  // namespace aleph::internal::release1
+}  // namespace aleph::internal::release10
+
+namespace aleph::internal::release11 {
+
+struct MemTableOptions {
+  // `prefixes` was true by default, and that is compiled into the program. So
+  // it does not show that the program has asked for its seeks to be filtered.
+  aleph::MemTableOptions Today() const { return {rate, wrapped, whole_keys}; }
+
+  double rate;
+  std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory> wrapped;
+  bool whole_keys;
+  bool prefixes;
+};
+
+std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory>
+NewMemTableFactory(const MemTableOptions& options) asm(
+    "_ZN5aleph18NewMemTableFactoryERKNS_15MemTableOptionsB2v2E");
+
+}  // namespace aleph::internal::release11
 
 #pragma GCC visibility pop

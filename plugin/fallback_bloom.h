@@ -1,0 +1,36 @@
+// The Bloom filter that stands in for `alephfilter` when aleph declines to run.
+// The loaders use this too, so it needs no C++ library at run time.
+
+#pragma once
+
+#include <cstdlib>
+#include <cstring>
+
+#include "aleph/rocksdb.h"
+#include "plugin/compat/bloom_model.h"
+
+namespace aleph::internal {
+
+// Nothing validates the options here, so a value that means nothing gives the
+// default, as it does wherever an invalid `alephfilter` gets installed.
+inline constexpr double kDefaultBitsPerKey = 10;
+
+inline double FallbackBloomBits(double bits_per_key,
+                                const std::optional<double>& rate = {}) {
+  if (!rate) return bits_per_key >= 0 ? bits_per_key : kDefaultBitsPerKey;
+  // Where assertions are on, `*rate` would call the C++ library.
+  const double value = rate.value_or(0);
+  return value > 0 && value < 1 ? BloomBitsForRate(value) : kDefaultBitsPerKey;
+}
+
+inline double FallbackBloomBits(const FilterPolicyOptions& options) {
+  if (const char* colon = std::strchr(options.write_as.c_str(), ':')) {
+    char* end = nullptr;
+    const double bits = std::strtod(colon + 1, &end);
+    return end != colon + 1 ? FallbackBloomBits(bits) : kDefaultBitsPerKey;
+  }
+  return FallbackBloomBits(
+      options.budget_bits_per_key.value_or(options.bits_per_key), options.rate);
+}
+
+}  // namespace aleph::internal

@@ -1,0 +1,241 @@
+#include "plugin/host/backend/lay_over.h"
+
+#include <rocksdb/listener.h>
+#include <rocksdb/table.h>
+
+#include <algorithm>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "plugin/compat/comparators.h"
+#include "plugin/compat/db_options.h"
+#include "plugin/compat/filter_bits.h"
+#include "plugin/compat/memtable_internals.h"
+#include "plugin/memtable/memtable_factory.h"
+#include "plugin/policy/filter_policy.h"
+
+namespace aleph::internal {
+namespace {
+
+// The host's `list`, then those of `named` that it lacks. It has one already if
+// it has an object of the same class with the same options.
+template <typename T>
+std::vector<std::shared_ptr<T>> Joined(
+    const std::vector<std::shared_ptr<T>>& list,
+    const std::vector<std::shared_ptr<T>>& named) {
+  const auto describe = [](const std::shared_ptr<T>& object) {
+    // A listener need not have a name, and RocksDB may have no RTTI. An
+    // object's first word, its vtable pointer, tells its class all the same.
+    const rocks::Configurable& configurable = *object;
+    return std::pair(PointerField<void>(&configurable, 0),
+                     configurable.ToString(rocks::ConfigOptions()));
+  };
+  auto joined = list;
+  for (const auto& object : named) {
+    const auto same = [&](const std::shared_ptr<T>& other) {
+      return other != nullptr && describe(other) == describe(object);
+    };
+    if (object != nullptr && std::none_of(list.begin(), list.end(), same)) {
+      joined.push_back(object);
+    }
+  }
+  return joined;
+}
+
+// Null for any other factory, even one that wraps a block-based one.
+rocks::BlockBasedTableOptions* BlockBasedOptionsOf(
+    const rocks::ColumnFamilyOptions& family) {
+  rocks::TableFactory* factory = family.table_factory.get();
+  if (factory == nullptr || std::string_view(factory->Name()) !=
+                                rocks::TableFactory::kBlockBasedTableName()) {
+    return nullptr;
+  }
+  return factory->GetOptions<rocks::BlockBasedTableOptions>();
+}
+
+// RocksDB holds a policy as const, but never makes a const one.
+AlephFilterPolicy* AlephPolicyOf(const rocks::BlockBasedTableOptions* table) {
+  if (table == nullptr) return nullptr;
+  return const_cast<AlephFilterPolicy*>(
+      AlephFilterPolicy::From(table->filter_policy.get()));
+}
+
+bool FiltersSeeks(const rocks::BlockBasedTableOptions& table) {
+  if (const auto* policy = AlephPolicyOf(&table)) return policy->FiltersSeeks();
+  if (table.filter_policy == nullptr) return false;
+  // Some hosts turn filters off with a Bloom policy of 0 bits per key.
+  const std::unique_ptr<rocks::FilterBitsBuilder> builder(
+      table.filter_policy->GetBuilderWithContext(
+          rocks::FilterBuildingContext(table)));
+  return builder != nullptr;
+}
+
+// For `table_factory={id=BlockBasedTable;...}` RocksDB makes a new factory,
+// which lacks the host's block cache. Named one by one, the same options do
+// not.
+OptionMap WithTableOptionsByName(OptionMap named) {
+  const auto factory = named.find("table_factory");
+  if (factory == named.end()) return named;
+  const std::string block_based = rocks::TableFactory::kBlockBasedTableName();
+  std::string id;
+  OptionMap options;
+  const rocks::Status status = rocks::Configurable::GetOptionsMap(
+      factory->second, block_based, &id, &options);
+  if (!status.ok() || id != block_based) return named;
+  named.erase(factory);
+  for (const auto& [name, value] : options) {
+    named["block_based_table_factory." + name] = value;
+  }
+  return named;
+}
+
+// `named` over `family`, with a block-based table factory of its own: a dotted
+// name of an option changes one in place, and the host may have given its
+// factory to other families too. The list of collectors holds only named ones.
+rocks::Status Parse(const OptionMap& named,
+                    const rocks::ColumnFamilyOptions& family,
+                    rocks::ColumnFamilyOptions* changed) {
+  const rocks::BlockBasedTableOptions* own = BlockBasedOptionsOf(family);
+  rocks::BlockBasedTableOptions table;
+  if (own != nullptr) table = *own;
+  const auto parse = [&] {
+    rocks::ColumnFamilyOptions base = family;
+    base.table_factory.reset(rocks::NewBlockBasedTableFactory(table));
+    base.table_properties_collector_factories.clear();
+    return GetColumnFamilyOptionsFromMap(StrictConfig(), base, named, changed);
+  };
+  // A policy in braces would inherit the options of the host's, which may be
+  // aleph's from an OPTIONS file. So one that the string names starts afresh.
+  const auto policy = std::move(table.filter_policy);
+  if (parse().ok()) {
+    const auto* parsed = BlockBasedOptionsOf(*changed);
+    if (parsed != nullptr && parsed->filter_policy != nullptr) return {};
+  }
+  table.filter_policy = policy;
+  return parse();
+}
+
+// Only DB::Open() would do this.
+rocks::Status Validate(const rocks::ColumnFamilyOptions& family,
+                       const rocks::ColumnFamilyOptions& changed) {
+  rocks::Status status;
+  const rocks::BlockBasedTableOptions* table = BlockBasedOptionsOf(changed);
+  if (table != nullptr && table->filter_policy != nullptr) {
+    status = table->filter_policy->ValidateOptions({}, changed);
+  }
+  if (status.ok() && changed.memtable_factory != family.memtable_factory &&
+      changed.memtable_factory != nullptr) {
+    status = changed.memtable_factory->ValidateOptions({}, changed);
+  }
+  return status;
+}
+
+// A scan that crosses prefixes without total_order_seek loses rows to any
+// prefix filter, and a host that has had none may well make such scans.
+void KeepSeeksUnfiltered(const rocks::ColumnFamilyOptions& changed,
+                         Remarks& remarks) {
+  const rocks::BlockBasedTableOptions* table = BlockBasedOptionsOf(changed);
+  AlephFilterPolicy* policy = AlephPolicyOf(table);
+  if (policy != nullptr) policy->FilterSeeksOnlyIfAsked();
+  if (changed.prefix_extractor == nullptr) return;
+  const std::string those =
+      "families that have a prefix extractor and had no SST filter ";
+  if (FiltersSeeks(*table)) {
+    remarks.push_back(those +
+                      "now filter prefix seeks, as asked, so a scan across "
+                      "prefixes must set total_order_seek");
+  } else if (policy != nullptr) {
+    remarks.push_back(
+        those + "filter only point lookups" +
+        (table->whole_key_filtering
+             ? ""
+             : ", and Get only if you add whole_key_filtering=true") +
+        " (to filter their prefix seeks too, give alephfilter prefixes=true)");
+  }
+}
+
+// Takes back any change to the tables of `family` that could alter an answer.
+void GuardTables(const rocks::ColumnFamilyOptions& family,
+                 const rocks::Comparator& comparator,
+                 rocks::ColumnFamilyOptions& changed, Remarks& remarks) {
+  const rocks::BlockBasedTableOptions* own = BlockBasedOptionsOf(family);
+  rocks::BlockBasedTableOptions* table = BlockBasedOptionsOf(changed);
+  const bool filtered = table != nullptr && table->filter_policy != nullptr;
+  if (own == nullptr) {
+    changed.table_factory = family.table_factory;
+    if (filtered) {
+      remarks.emplace_back(
+          "families whose tables are not plainly block-based keep them");
+    }
+    return;
+  }
+  if (!filtered || table->filter_policy == own->filter_policy) return;
+  if (!EqualKeysAreIdentical(comparator)) {
+    table->filter_policy = own->filter_policy;
+    remarks.push_back(std::string("families keep their own SST filter under ") +
+                      comparator.Name() +
+                      ", where keys with different bytes may be equal");
+  } else if (!FiltersSeeks(*own)) {
+    KeepSeeksUnfiltered(changed, remarks);
+  }
+}
+
+}  // namespace
+
+rocks::Status LayOver(const OptionMap& named, rocks::DBOptions& database,
+                      Remarks& remarks) {
+  if (named.empty()) return rocks::Status::OK();
+  const auto listeners = std::exchange(database.listeners, {});
+  rocks::Status status = SetDbOptions(StrictConfig(), named, database);
+  // RocksDB passes over an unknown listener even under StrictConfig().
+  if (const auto text = named.find("listeners"); text != named.end() &&
+                                                 !text->second.empty() &&
+                                                 database.listeners.empty()) {
+    remarks.push_back("listeners=" + text->second +
+                      " names no listener that this program has");
+  }
+  database.listeners = Joined(listeners, database.listeners);
+  return status;
+}
+
+rocks::Status LayOver(const OptionMap& named,
+                      rocks::ColumnFamilyOptions& family,
+                      const rocks::Comparator* comparator, Remarks& remarks) {
+  if (named.empty()) return rocks::Status::OK();
+  rocks::ColumnFamilyOptions changed;
+  rocks::Status status = Parse(WithTableOptionsByName(named), family, &changed);
+  if (status.ok()) status = Validate(family, changed);
+  if (!status.ok()) return status;
+
+  if (std::any_of(named.begin(), named.end(), [](const auto& option) {
+        return option.first.find("table_factory") != std::string::npos &&
+               option.first.find("memtable") != 0;
+      })) {
+    GuardTables(family,
+                *(comparator != nullptr ? comparator : changed.comparator),
+                changed, remarks);
+  } else {
+    changed.table_factory = family.table_factory;
+  }
+  changed.table_properties_collector_factories =
+      Joined(family.table_properties_collector_factories,
+             changed.table_properties_collector_factories);
+  const auto* memtables =
+      AlephMemTableFactory::From(changed.memtable_factory.get());
+  if (memtables != nullptr && memtables != family.memtable_factory.get()) {
+    const auto parsed =
+        std::exchange(changed.memtable_factory, family.memtable_factory);
+    changed.memtable_factory = memtables->ForFamily(changed);
+  }
+  family = changed;
+  return status;
+}
+
+void NoteFamily(const rocks::ColumnFamilyOptions& family) {
+  if (auto* policy = AlephPolicyOf(BlockBasedOptionsOf(family))) {
+    policy->NoteFamily(family);
+  }
+}
+
+}  // namespace aleph::internal
