@@ -135,6 +135,8 @@ std::vector<Trial> Route::Run(const std::vector<Candidate>& candidates,
   std::vector<Trial> trials(lanes);
   for (const FlagMap& stage : stages) {
     FlagMap flags = Overlaid(flags_, stage);
+    // ALEPH_OPTIONS filters prefix seeks only in a host that has a filter.
+    if (overlaid_ && candidates.front().IsFilter()) flags["bloom_bits"] = "10";
     const std::vector<Timed> runs =
         side_by_side
             ? db_bench_.RunSideBySide(flags, overlays, section.commands)

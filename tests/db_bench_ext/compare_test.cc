@@ -88,6 +88,10 @@ TEST_F(CompareTest, WriteBuffersStayChargedToTheBlockCache) {
       "--num=5000 --reads=1000 --threads=1 --db_write_buffer_size=999999999");
   EXPECT_THAT(section["commands"].toStyledString(),
               HasSubstr("ALEPH_OPTIONS is"));
+  // And that the SST filters have rejected absent prefixes.
+  Succeed(
+      "--scenario=prefix-seek --filters=none,aleph --repeats=1 --num=5000 "
+      "--reads=1000 --db_write_buffer_size=999999999");
 }
 
 TEST_F(CompareTest, FlagsThatPrintAreHeard) {

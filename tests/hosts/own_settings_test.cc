@@ -118,6 +118,11 @@ TEST_F(OwnSettings, PrefixFilteringCanBeAskedFor) {
       EXPECT_EQ(LineOf(output, way), way + ": 1000 rows, filtered");
     }
     EXPECT_THAT(output, HasSubstr("now filter prefix seeks, as asked"));
+    if (ALEPH_ROCKSDB_AT_LEAST(11, 2) && policy.front() == '{') {
+      EXPECT_EQ(LineOf(output, "converting"),
+                "converting: 5000 rows, filtered");
+      EXPECT_THAT(output, HasSubstr("ignore prefixes=true"));
+    }
   }
 }
 

@@ -12,6 +12,7 @@
 #include "plugin/compat/db_options.h"
 #include "plugin/compat/filter_bits.h"
 #include "plugin/compat/memtable_internals.h"
+#include "plugin/compat/range_conversion.h"
 #include "plugin/memtable/memtable_factory.h"
 #include "plugin/policy/filter_policy.h"
 
@@ -141,7 +142,14 @@ void KeepSeeksUnfiltered(const rocks::ColumnFamilyOptions& changed,
   if (changed.prefix_extractor == nullptr) return;
   const std::string those =
       "families that have a prefix extractor and had no SST filter ";
-  if (FiltersSeeks(*table)) {
+  if (policy != nullptr && policy->FiltersSeeks() &&
+      UsesRangeConversion(changed)) {
+    policy->Set({{"prefixes", "false"}});
+    remarks.push_back(those +
+                      "ignore prefixes=true under "
+                      "min_tombstones_for_range_conversion, where a scan could "
+                      "delete the keys that it misses");
+  } else if (FiltersSeeks(*table)) {
     remarks.push_back(those +
                       "now filter prefix seeks, as asked, so a scan across "
                       "prefixes must set total_order_seek");

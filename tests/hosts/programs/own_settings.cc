@@ -223,6 +223,12 @@ void Scans(const std::string& folder) {
   show("created", db, family);
   delete family;
 
+#if ALEPH_ROCKSDB_AT_LEAST(11, 2)
+  rocks::Options converting = options;
+  converting.min_tombstones_for_range_conversion = 4;
+  fill_and_show("converting", Open(converting, folder + "/converting"));
+#endif
+
   for (const int bits : {0, 10}) {
     rocks::BlockBasedTableOptions table;
     table.filter_policy.reset(rocks::NewBloomFilterPolicy(bits));
