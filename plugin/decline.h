@@ -31,8 +31,9 @@ inline void SayNotInUse(const char* library, const char* reason,
 }
 
 // The process has a RocksDB that aleph cannot serve. Says so, and if the user
-// has set ALEPH_REQUIRED, ends the process.
-inline void Decline(const char* library, const char* reason) {
+// has set ALEPH_REQUIRED, ends the process. `exiting` is true within exit().
+inline void Decline(const char* library, const char* reason,
+                    bool exiting = false) {
   const char* required = std::getenv("ALEPH_REQUIRED");
   if (required == nullptr || IsOneOf(required, {"", "0", "false"})) {
     SayNotInUse(library, reason);
@@ -44,7 +45,8 @@ inline void Decline(const char* library, const char* reason) {
                        "%s is not in use: %s; ending the process, as "
                        "ALEPH_REQUIRED=1 asks\n",
                        library, reason);
-    (void)std::fflush(stderr);
+    // The first is exit()'s own last step, which writes out the host's streams.
+    (void)(exiting ? fcloseall() : std::fflush(stderr));
     // exit() would destroy objects that the host's other threads are using.
     _exit(EXIT_FAILURE);
   }

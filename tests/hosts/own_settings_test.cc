@@ -1,6 +1,8 @@
 // The preload changes what its strings name, and no other setting or answer of
 // the host's.
 
+#include <algorithm>
+
 #include "tests/hosts/hosts.h"
 
 namespace aleph::test {
@@ -57,10 +59,8 @@ TEST_F(OwnSettings, ADatabaseOptionLeavesTheOthers) {
   EXPECT_THAT(Run("database", ""), HasSubstr("remote jobs 1, file=\n"));
   std::vector<std::string> expected = LoggedOptions();
   ASSERT_THAT(expected, testing::Contains("Options.max_open_files: -1"));
-  for (std::string& line : expected) {
-    if (line == "Options.max_open_files: -1")
-      line = "Options.max_open_files: 500";
-  }
+  *std::find(expected.begin(), expected.end(), "Options.max_open_files: -1") =
+      "Options.max_open_files: 500";
   EXPECT_THAT(Run("database", "max_open_files=500"),
               HasSubstr("remote jobs 1, file=\n"));
   EXPECT_EQ(LoggedOptions(), expected);

@@ -52,7 +52,7 @@ OptionStrings::OptionStrings(const PreloadVariables& variables)
 
 rocks::Status OptionStrings::ReadGeneral() {
   OptionMap all;
-  const rocks::Status status = rocks::StringToMap(variables_.options, &all);
+  rocks::Status status = rocks::StringToMap(variables_.options, &all);
   if (!status.ok()) {
     return BadVariable(kOptionsVariable, variables_.options, status);
   }

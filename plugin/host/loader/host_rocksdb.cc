@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <cstdio>
 #include <cstring>
 
 #include "plugin/compat/host_abi.h"
@@ -124,9 +123,7 @@ bool DeclineOnExit(const char* loader) {
     reason = OutOfReach(embedding);
   }
   if (reason.empty()) return false;
-  // exit() would do this after the destructors, but Decline() may not return.
-  (void)std::fflush(nullptr);
-  Decline(loader, reason.c_str());
+  Decline(loader, reason.c_str(), /*exiting=*/true);
   return true;
 }
 

@@ -29,7 +29,7 @@ using Db = std::unique_ptr<rocks::DB>;
 
 void Must(const rocks::Status& status) {
   if (status.ok()) return;
-  std::cout << status.ToString() << std::endl;
+  std::cerr << status.ToString() << '\n';
   std::_Exit(EXIT_FAILURE);
 }
 
@@ -234,7 +234,7 @@ void Scans(const std::string& folder) {
     table.filter_policy.reset(rocks::NewBloomFilterPolicy(bits));
     options.table_factory.reset(rocks::NewBlockBasedTableFactory(table));
     const std::string way = "bloom-" + std::to_string(bits);
-    fill_and_show(way.c_str(), Open(options, folder + ("/" + way)));
+    fill_and_show(way.c_str(), Open(options, path + way));
   }
 }
 
