@@ -18,8 +18,10 @@ pid_t loading_process = 0;
   loading_process = getpid();
   LocateBackend();
   const LoadedObject rocksdb = DefaultRocksDb();
-  if (rocksdb || FindEmbeddedRocksDb()) {
-    [[maybe_unused]] const Attempt attempt(rocksdb);
+  Text why_not;
+  if (Attach(rocksdb, &why_not) == nullptr &&
+      (rocksdb || FindEmbeddedRocksDb())) {
+    Decline(kRegisteringLoader, why_not.c_str());
   }
   if (rocksdb) return;
   // Only from the global scope can the functions below stand in front of those
