@@ -8,6 +8,7 @@
 #include <memory>
 #include <utility>
 
+#include "plugin/compat/builtin_block.h"
 #include "plugin/compat/filter_bits.h"
 #include "plugin/compat/forwarding_builder.h"
 #include "plugin/log.h"
@@ -60,8 +61,9 @@ class LookupsOnlyBuilder final : public ForwardingBuilder {
   using ForwardingBuilder::Finish;
   rocks::Slice Finish(std::unique_ptr<const char[]>* buffer,
                       rocks::Status* status) override {
-    // What RocksDB's own builders write for a filter that matches every key.
-    static constexpr char kMatchAll[6] = {};
+    // What RocksDB's own builders write for a filter that matches every key:
+    // zeroed metadata, after one byte so that the block is not taken for empty.
+    static constexpr char kMatchAll[1 + BuiltinBlock::kMetadataBytes] = {};
     const rocks::Slice block = inner_->Finish(buffer, status);
     if (!mistaken_) return block;
     // The inner builder keeps its keys until it has been asked this.
