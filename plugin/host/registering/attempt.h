@@ -12,14 +12,20 @@ namespace aleph::internal {
 
 inline constexpr char kRegisteringLoader[] = "librocksdb_aleph.so";
 
+// For when Attach has failed. Declines, and returns true, if the process has a
+// RocksDB: `rocksdb`, or one that it does not export.
+inline bool DeclineIfRocksDbIsLoaded(const LoadedObject& rocksdb,
+                                     const Text& why_not) {
+  if (!rocksdb && !FindEmbeddedRocksDb()) return false;
+  Decline(kRegisteringLoader, why_not.c_str());
+  return true;
+}
+
 // Each call tries afresh, because the host may have loaded RocksDB meanwhile.
 struct Attempt {
   explicit Attempt(const LoadedObject& rocksdb = DefaultRocksDb())
       : backend(Attach(rocksdb, &why_not)) {
-    if (backend != nullptr) return;
-    if (rocksdb || FindEmbeddedRocksDb()) {
-      Decline(kRegisteringLoader, why_not.c_str());
-    } else {
+    if (backend == nullptr && !DeclineIfRocksDbIsLoaded(rocksdb, why_not)) {
       // The call fails, but a process with no RocksDB is never ended.
       SayNotInUse(kRegisteringLoader, why_not.c_str());
     }

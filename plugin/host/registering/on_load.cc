@@ -19,9 +19,8 @@ pid_t loading_process = 0;
   LocateBackend();
   const LoadedObject rocksdb = DefaultRocksDb();
   Text why_not;
-  if (Attach(rocksdb, &why_not) == nullptr &&
-      (rocksdb || FindEmbeddedRocksDb())) {
-    Decline(kRegisteringLoader, why_not.c_str());
+  if (Attach(rocksdb, &why_not) == nullptr) {
+    DeclineIfRocksDbIsLoaded(rocksdb, why_not);
   }
   if (rocksdb) return;
   // Only from the global scope can the functions below stand in front of those
