@@ -1,4 +1,4 @@
-// Word-level helpers that every CPU path shares.
+// Small helpers for bits, words and unaligned memory, independent of the CPU.
 
 #pragma once
 
@@ -17,7 +17,7 @@ inline constexpr uint64_t kAllBits = ~uint64_t{0};
 inline constexpr uint64_t kTopBit = uint64_t{1} << 63;
 inline constexpr uint64_t kEachByte = 0x0101010101010101;
 
-// Neither needs alignment.
+// Load() and Put() accept unaligned addresses.
 template <typename T>
 ALEPH_INLINE T Load(const char* from) {
   T value;
@@ -34,7 +34,7 @@ ALEPH_INLINE void PrefetchAddress(uintptr_t address) {
   __builtin_prefetch(reinterpret_cast<const void*>(address));
 }
 
-// Requires count < 64.
+// Masks of the lowest and the highest `count` bits. Both require count < 64.
 constexpr uint64_t LowBits(uint64_t count) {
   return (uint64_t{1} << count) - 1;
 }
@@ -42,10 +42,11 @@ constexpr uint64_t HighBits(uint64_t count) { return ~(kAllBits >> count); }
 
 constexpr uint64_t CeilDiv(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 
-// A hash, read as a fraction in [0, 1), times `parts`. Order is kept.
+// Scale() divides the range of hashes into `parts` equal parts, and says where
+// `hash` falls. A larger hash never falls earlier.
 struct Scaled {
   uint64_t part;
-  uint64_t fraction;  // The position inside that part, again of 2^64.
+  uint64_t fraction;  // The position inside that part, scaled to 2^64.
 };
 ALEPH_INLINE Scaled Scale(uint64_t hash, uint64_t parts) {
   const __uint128_t product = static_cast<__uint128_t>(hash) * parts;

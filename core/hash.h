@@ -16,8 +16,8 @@ static_assert(XXH_VERSION_NUMBER >= 800, "XXH3 is stable from xxHash 0.8");
 
 namespace aleph::internal {
 
-// Longer keys are hashed out of line, so that their code and registers do not
-// weigh on every caller.
+// Keys longer than this are hashed by a function call, so that the code inlined
+// into every caller stays small and uses few registers.
 inline constexpr size_t kShortKeyBytes = 32;
 uint64_t HashLong(std::string_view key);
 

@@ -18,7 +18,8 @@ class HeapSource final : public MemorySource {
 }  // namespace
 
 MemorySource& Heap() {
-  // Never destroyed: filters with static storage free into it at exit.
+  // Never destroyed, because filters with static storage duration still call
+  // Free() at exit.
   alignas(HeapSource) static char storage[sizeof(HeapSource)];
   static auto* const heap = new (storage) HeapSource;
   return *heap;

@@ -1,4 +1,4 @@
-// Where a table gets its memory.
+// The allocator interface of the SST builder's and the memtable's tables.
 
 #pragma once
 
@@ -15,7 +15,7 @@ class MemorySource {
   virtual void Free(void* memory, size_t bytes) noexcept = 0;
 };
 
-// Non-throwing operator new. Thread-safe.
+// A source that uses the non-throwing operator new. Thread-safe.
 MemorySource& Heap();
 
 }  // namespace aleph::internal

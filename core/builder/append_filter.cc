@@ -6,15 +6,20 @@
 namespace aleph::internal {
 namespace {
 
-// The mean pocket size at which to expand.
+// The table expands when its pockets hold this many entries on average.
 constexpr uint64_t kPocketLoad = 256;
-// In shallower tables, the last chunks of all pockets stay in the processor's
-// own cache.
-constexpr int kFirstColdDepth = 10;
-// The other chunks are pushed out far sooner, by the keys that stream past.
-constexpr int kFirstWarmedDepth = 6;
+// From this depth on, an insert prefetches its pocket's last chunk. In a
+// smaller table, the last chunks of all pockets stay in the CPU core's private
+// cache.
+constexpr int kPrefetchLastChunkDepth = 10;
+// From this depth on, a pass over the table prefetches whole pockets. Full
+// chunks are not touched by inserts, so the stream of keys evicts them from the
+// cache far sooner than it does the last chunks.
+constexpr int kPrefetchPocketsDepth = 6;
 
-uint64_t Sum(const uint64_t* prefixes, size_t count) {
+// A checksum that does not depend on order, and can be updated by adding and
+// subtracting.
+uint64_t ChecksumOf(const uint64_t* prefixes, size_t count) {
   uint64_t sum = 0;
   for (size_t i = 0; i < count; ++i) {
     const Scaled mixed = Scale(prefixes[i], 0x9e3779b97f4a7c15);
@@ -26,9 +31,9 @@ uint64_t Sum(const uint64_t* prefixes, size_t count) {
 }  // namespace
 
 AppendFilter::AppendFilter(int width, bool checked, MemorySource* memory,
-                           int least_length)
+                           int min_length)
     : width_(width),
-      first_narrow_depth_(std::clamp(least_length - (8 * width - 1), 9, 12)),
+      first_narrow_depth_(std::clamp(min_length - (8 * width - 1), 9, 12)),
       checked_(checked),
       table_(WidthAt(0), memory) {}
 
@@ -55,7 +60,7 @@ bool AppendFilter::Append(const uint64_t* hashes, size_t count) {
   lengths_[length] += count;
   for (size_t i = 0; checked_ && i < count; ++i) {
     const uint64_t prefix = MakePrefix(hashes[i], length);
-    checksum_ += Sum(&prefix, 1);
+    checksum_ += ChecksumOf(&prefix, 1);
   }
 
   std::array<LogStore::Pocket*, kMaxBatch> pockets;
@@ -63,7 +68,7 @@ bool AppendFilter::Append(const uint64_t* hashes, size_t count) {
     pockets[i] = table_.PocketOf(hashes[i], depth);
     __builtin_prefetch(pockets[i]);
   }
-  for (size_t i = 0; depth >= kFirstColdDepth && i < count; ++i) {
+  for (size_t i = 0; depth >= kPrefetchLastChunkDepth && i < count; ++i) {
     table_.store().Prefetch(*pockets[i]);
   }
   for (size_t i = 0; i < count; ++i) {
@@ -76,21 +81,23 @@ bool AppendFilter::Append(const uint64_t* hashes, size_t count) {
   return true;
 }
 
-// A pocket at its cap holds repeated keys, which it can drop, or keys chosen
-// to collide. Then it is crowded: it matches everything, and needs no entries.
+// Makes room for one more entry in the pocket of `hash`. A pocket reaches
+// kMaxEntries only through repeated keys or keys chosen to collide. Repeats are
+// dropped. If that frees less than an eighth of the pocket, it is marked
+// crowded: it matches every hash, so its entries are discarded.
 bool AppendFilter::ExtendPocket(uint64_t hash) {
   LogStore& store = table_.store();
   const auto [pocket, depth] = table_.Locate(hash);
   if (pocket->size == LogStore::kMaxEntries) {
     Table<LogStore>::Entries prefixes;
     const size_t count = table_.ReadPrefixes(hash, prefixes.data());
-    checksum_ -= Sum(prefixes.data(), count);
+    checksum_ -= ChecksumOf(prefixes.data(), count);
     for (size_t i = 0; i < count; ++i) --lengths_[Length(prefixes[i])];
 
     size_t kept = DropRepeats(prefixes.data(), count);
     const bool crowded = pocket->crowded || kept > count * 7 / 8;
     if (crowded) kept = 0;
-    checksum_ += Sum(prefixes.data(), kept);
+    checksum_ += ChecksumOf(prefixes.data(), kept);
     for (size_t i = 0; i < kept; ++i) {
       ++lengths_[Length(prefixes[i])];
       prefixes[i] <<= depth;
@@ -101,14 +108,17 @@ bool AppendFilter::ExtendPocket(uint64_t hash) {
   return pocket->room != 0 || store.Extend(*pocket);
 }
 
-// No query waits for a builder, so it splits every pocket at once.
+// Splits every pocket at once. The pause is harmless, since nothing queries a
+// table that is being built.
 bool AppendFilter::Expand() {
   const int depth = Depth() + 1;
   const bool narrowing = WidthAt(depth) < WidthAt(depth - 1);
-  // Narrowing cuts prefixes, so a new checksum must carry the old error over.
+  // Narrower slots truncate the entries, which changes their checksum. Keep the
+  // difference between the expected and the actual checksum, so that earlier
+  // corruption is still detected.
   if (narrowing && checked_) checksum_ -= Checksum();
   do {
-    WarmFrom(table_.NextToSplit());
+    PrefetchGroup(table_.NextToSplit());
     if (!table_.SplitNext(WidthAt(depth))) return false;
   } while (table_.Expanding());
   if (narrowing && checked_) checksum_ += Checksum();
@@ -121,24 +131,26 @@ bool AppendFilter::Expand() {
   return true;
 }
 
-void AppendFilter::WarmFrom(uint64_t range) const {
+// If the pocket of `range` is the first of a group of
+// LogStore::kPrefetchPockets, prefetches the whole group.
+void AppendFilter::PrefetchGroup(uint64_t range) const {
   const int depth = Length(range);
-  if (depth < kFirstWarmedDepth ||
-      (range >> (64 - depth)) % LogStore::kWarmPockets != 0) {
+  if (depth < kPrefetchPocketsDepth ||
+      (range >> (64 - depth)) % LogStore::kPrefetchPockets != 0) {
     return;
   }
-  std::array<const LogStore::Pocket*, LogStore::kWarmPockets> pockets;
+  std::array<const LogStore::Pocket*, LogStore::kPrefetchPockets> pockets;
   for (size_t i = 0; i < pockets.size(); ++i) {
     pockets[i] = table_.PocketOf(range + 2 * Marker(range) * i, depth);
   }
-  table_.store().Warm(pockets.data(), pockets.size());
+  table_.store().PrefetchChunks(pockets.data(), pockets.size());
 }
 
 uint64_t AppendFilter::Checksum() const {
   uint64_t sum = 0;
   ForEachPocket([&](uint64_t /*range*/, bool /*crowded*/,
                     const uint64_t* prefixes,
-                    size_t count) { sum += Sum(prefixes, count); });
+                    size_t count) { sum += ChecksumOf(prefixes, count); });
   return sum;
 }
 

@@ -1,5 +1,5 @@
-// The growing table for a writer that only inserts, and reads it once at the
-// end: the SST builder's. Nothing throws.
+// The SST builder's growing table (core/table/table.h). It only takes inserts,
+// and is read once, when the filter block is sealed. Nothing throws.
 
 #pragma once
 
@@ -15,44 +15,50 @@ class AppendFilter {
  public:
   static constexpr size_t kMaxBatch = 64;
 
-  // Slots of `width` bytes, 3 to 7, give a rate of 2^(8 - 8 * width) for each
-  // generation of keys. `checked` keeps a checksum of the entries for Intact().
+  // `width` is the size of a slot, 3 to 7 bytes. The keys inserted between two
+  // expansions add 2^(8 - 8 * width) to the false-positive rate. If `checked`,
+  // a checksum of the entries is kept for Intact().
   //
-  // The first keys lose a bit at every expansion, so while the table is small
-  // anyway, slots have one more byte: below a depth of 9, or for as long as it
-  // takes to leave every prefix `least_length` bits, but not from 12 on.
+  // Every expansion takes a bit from each fingerprint, so the first keys lose
+  // the most. To make up for that, slots are one byte wider while the table is
+  // small: until depth 9, or for longer if that is needed to keep every hash
+  // prefix at least `min_length` bits long, but never from depth 12 on.
   AppendFilter(int width, bool checked, MemorySource* memory,
-               int least_length = 0);
+               int min_length = 0);
 
-  // Takes up to kMaxBatch hashes, so that their cache misses overlap. False
-  // when memory has run out; the table is then of no use.
+  // Inserts up to kMaxBatch hashes together, so that their cache misses
+  // overlap. Returns false if memory has run out, and the table is then
+  // unusable.
   bool Insert(const uint64_t* hashes, size_t count);
 
   int Depth() const { return table_.Depth(); }
   const LengthCounts& Lengths() const { return lengths_; }
 
-  // Whether the entries are still those that were inserted.
+  // False if the entries no longer match their checksum, which means that
+  // memory was corrupted.
   bool Intact() const { return !checked_ || Checksum() == checksum_; }
 
-  // Calls visit(range, crowded, prefixes, count) in hash order.
+  // Calls visit(range, crowded, prefixes, count) for each pocket, in hash
+  // order.
   template <typename Visit>
   void ForEachPocket(const Visit& visit) const {
     Table<LogStore>::Entries prefixes;
     VisitPockets(table_, [&](uint64_t range, const LogStore::Pocket& pocket) {
-      WarmFrom(range);
+      PrefetchGroup(range);
       visit(range, LogStore::Crowded(pocket), prefixes.data(),
             table_.ReadPrefixes(range, prefixes.data()));
     });
   }
 
-  // For a walk that uses the table up: see LogStore.
+  // These three let RecyclingOutput reuse the table's memory while the table is
+  // being read. See the methods of the same names in LogStore.
   size_t Bytes() const { return table_.Bytes(); }
   template <typename Visit>
-  void ForEachChunk(uint64_t range, ChunkPool::Share share,
+  void ForEachChunk(uint64_t range, ChunkPool::Subset subset,
                     const Visit& visit) {
-    table_.store().ForEachChunk(*table_.Locate(range).pocket, share, visit);
+    table_.store().ForEachChunk(*table_.Locate(range).pocket, subset, visit);
   }
-  void FreeChunksOutside(ChunkPool::Share kept) {
+  void FreeChunksOutside(ChunkPool::Subset kept) {
     table_.store().FreeChunksOutside(kept);
   }
 
@@ -63,7 +69,7 @@ class AppendFilter {
   bool Append(const uint64_t* hashes, size_t count);
   bool ExtendPocket(uint64_t hash);
   bool Expand();
-  void WarmFrom(uint64_t range) const;
+  void PrefetchGroup(uint64_t range) const;
   uint64_t Checksum() const;
 
   const int width_;

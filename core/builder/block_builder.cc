@@ -14,9 +14,10 @@
 namespace aleph::internal {
 namespace {
 
-// The quotient layout takes 2.1 bits per key more than log2(1 / rate), and
-// Bloom 0.45 times that logarithm more. They meet near a rate of 4%, or 6.8
-// bits per key. Small blocks need a margin, and the smallest a larger one.
+// Beyond the minimum of log2(1 / rate) bits per key, the quotient layout takes
+// 2.1 more, and a Bloom filter 45% more. They are the same size near a rate of
+// 4%, or 6.8 bits per key. The compact layout takes over at 3%, which leaves a
+// margin for the fixed overhead of small blocks, or at 2% under 128 keys.
 Layout DefaultLayout(double rate, uint64_t keys = BlockBuilder::kMaxKeys) {
   return rate > (keys < 128 ? 0.02 : 0.03) ? Layout::kCompact
                                            : Layout::kQuotient;
@@ -28,7 +29,8 @@ double PlannedBytes(uint64_t keys, double rate, Layout layout) {
   return static_cast<double>(PlanBlock(lengths, 0, rate, layout).LikelyBytes());
 }
 
-// Each further bit per key halves the rate.
+// The rate after adding `bytes` to a block of `keys` keys at `rate`: each extra
+// bit per key halves it.
 double RateAfterAdding(double bytes, uint64_t keys, double rate) {
   return std::clamp(rate * std::exp2(-8 * bytes / static_cast<double>(keys)),
                     BlockBuilder::kMinRate, BlockBuilder::kMaxRate);
@@ -43,7 +45,7 @@ Block FailedBlock(Outcome outcome) {
 BlockBuilder::BlockBuilder(const Options& options) : options_(options) {
   constexpr uint64_t kManyKeys = 1 << 20;
   const Layout layout = options.layout.value_or(DefaultLayout(options.rate));
-  least_bytes_ = PlannedBytes(1, options.rate, layout);
+  min_bytes_ = PlannedBytes(1, options.rate, layout);
   knee_bytes_ = PlannedBytes(kKneeKeys, options.rate, layout);
   bytes_per_key_ =
       (PlannedBytes(kManyKeys, options.rate, layout) - knee_bytes_) /
@@ -55,15 +57,16 @@ void BlockBuilder::Flush() {
   if (count == 0) return;
   if (flushed_ == 0) {
     const double bits = -std::log2(options_.rate);
-    WithLayout(options_.layout.value_or(DefaultLayout(options_.rate)),
-               [&](auto described) {
-                 const auto width = static_cast<int>(
-                     std::ceil((bits + described.kSpareBits) / 8));
-                 table_.emplace(
-                     std::clamp(width, 3, LogStore::kMaxWidth), options_.verify,
-                     options_.memory,
-                     static_cast<int>(std::ceil(bits + described.kOldestBits)));
-               });
+    WithLayout(
+        options_.layout.value_or(DefaultLayout(options_.rate)),
+        [&](auto description) {
+          const auto width =
+              static_cast<int>(std::ceil((bits + description.kSpareBits) / 8));
+          table_.emplace(
+              std::clamp(width, 3, LogStore::kMaxWidth), options_.verify,
+              options_.memory,
+              static_cast<int>(std::ceil(bits + description.kOldestBits)));
+        });
   }
   flushed_ += count;
   if (!table_) return;
@@ -100,8 +103,9 @@ BuildPlan BlockBuilder::Plan(double rate, std::optional<Layout> layout) {
   return plan;
 }
 
-// Sizes come in jumps, so this is a search: it follows the slope until it has
-// rates on both sides, and then halves the gap between them.
+// Searches for the lowest rate whose block fits in `bytes`. Size is a step
+// function of rate, so there is no formula: extrapolate until one rate fits and
+// another does not, and then bisect between the two.
 std::optional<BlockPlan> BlockBuilder::Fit(size_t bytes, BlockPlan plan,
                                            Layout layout) const {
   std::optional<BlockPlan> fitting;
@@ -115,14 +119,15 @@ std::optional<BlockPlan> BlockBuilder::Fit(size_t bytes, BlockPlan plan,
       fitting = plan;
       if (room <= static_cast<double>(bytes >> 9)) break;
     }
-    // A little further each time, in case the size has not moved.
+    // Overshoot by more bytes on each attempt, in case the size is still on the
+    // same step.
     const double push = room < 0 ? -(1 << attempt) : (1 << attempt) - 1;
     const double rate = fitting && too_low > 0
                             ? std::sqrt(fitting->rate * too_low)
                             : RateAfterAdding(room + push, flushed_, plan.rate);
     const double before = plan.rate;
     plan = PlanAt(rate, layout);
-    if (plan.rate == before) break;  // The layout goes no further.
+    if (plan.rate == before) break;  // At the layout's highest rate.
   }
   return fitting;
 }
@@ -133,15 +138,17 @@ BuildPlan BlockBuilder::PlanWithin(size_t bytes, const BuildPlan& near) const {
   std::optional<BlockPlan> fitting = Fit(bytes, near.block, layout);
   const Layout usual =
       DefaultLayout(fitting ? fitting->rate : kMaxRate, flushed_);
-  // Only ever towards the smaller layout, so that the bytes buy what they can.
-  if (!near.named && usual != layout && bytes < near.bytes) {
+  // Change layout only when the block must shrink and the other layout is
+  // smaller, since that one then gives a lower rate in the same bytes.
+  if (!near.layout_is_fixed && usual != layout && bytes < near.bytes) {
     const BlockPlan other = PlanAt(near.block.rate, usual);
     if (other.LikelyBytes() < near.bytes) {
       layout = usual;
       fitting = Fit(bytes, other, layout);
     }
   }
-  return fitting ? BuildPlan{*fitting, layout, near.named, bytes} : near;
+  return fitting ? BuildPlan{*fitting, layout, near.layout_is_fixed, bytes}
+                 : near;
 }
 
 Block BlockBuilder::Finish(const BuildPlan& plan) {
@@ -171,9 +178,11 @@ Block BlockBuilder::Seal(const BuildPlan& plan) {
     return sealer.Finish();
   };
   size_t size = 0;
-  // A small block is hardly larger than the window that would replace it.
+  // Write directly to the block's buffer if the table must survive for
+  // Verify(), or if the block is so small that RecyclingOutput's own buffers
+  // would take about as much memory.
   if (options_.verify ||
-      plan.block.LikelyBytes() < 4 * plan.block.most_claim + (32 << 10)) {
+      plan.block.LikelyBytes() < 4 * plan.block.max_claim_bytes + (32 << 10)) {
     block.buffer.reset(new (std::nothrow) char[plan.block.Bytes()]);
     if (block.buffer != nullptr) {
       BlockOutput output(block.buffer.get(), plan.block.FrontBytes());
@@ -199,7 +208,8 @@ bool BlockBuilder::Verify(std::string_view block) {
     for (size_t i = 0; matches && i < count; ++i) {
       const uint64_t prefix = prefixes[i];
       matches = reader.MayContainHash(FirstHash(prefix));
-      // A short prefix spans up to 64 cells, or is in the wide list.
+      // A hash prefix that is shorter than a cell covers several cells. Check
+      // up to 64 of them; one that covers more is in the wide list.
       const int missing = std::clamp(sealed_cell_bits_ - Length(prefix), 0, 6);
       for (uint64_t cell = 1; cell >> missing == 0; ++cell) {
         matches = matches && reader.MayContainHash(

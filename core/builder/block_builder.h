@@ -1,6 +1,6 @@
-// Builds a sealed block from a stream of hashes of unknown length. Each goes
-// into a growing table, which Finish() seals. Nothing throws, and one thread at
-// a time may call.
+// Builds a filter block from a stream of hashes whose number is not known in
+// advance. Each hash goes into a growing table, which Finish() encodes
+// ("seals") as an immutable block. Nothing throws. Not thread-safe.
 
 #pragma once
 
@@ -20,8 +20,9 @@ namespace aleph::internal {
 
 enum class Outcome { kOk, kOutOfMemory, kTooManyKeys, kCorrupt };
 
-// Unless the outcome is kOk, the bytes match everything. They are then static
-// and the buffer is null, as they are for a block of no keys.
+// A finished filter block. Unless `outcome` is kOk, the block matches every
+// key. In that case, and for a block of no keys, `bytes` points to static
+// storage and `buffer` is null.
 struct Block {
   std::unique_ptr<char[]> buffer;
   std::string_view bytes;
@@ -29,13 +30,13 @@ struct Block {
   Outcome outcome;
 };
 
-// The block that Finish() is to write, valid until the next Add().
+// Describes the block that Finish() will write. Valid until the next Add().
 struct BuildPlan {
   BlockPlan block;
   Layout layout;
-  // Whether the caller chose the layout.
-  bool named;
-  // The size to reckon with. Fewer than 1 block in 20 is larger, by a few
+  // True if the caller chose the layout, and false if the builder did.
+  bool layout_is_fixed;
+  // The size to expect. Fewer than 1 block in 20 is larger, and only by a few
   // bytes.
   size_t bytes;
 };
@@ -44,51 +45,57 @@ class BlockBuilder {
  public:
   static constexpr double kMinRate = 1e-9;
   static constexpr double kMaxRate = 0.9;
-  // The table holds enough bits for a rate this many times below Options::rate.
+  // The table keeps enough bits of each hash for Plan() to reach a rate as low
+  // as Options::rate / kRateLeeway.
   static constexpr double kRateLeeway = 16;
   // Keeps a block under 4 GiB at any rate.
   static constexpr uint64_t kMaxKeys = 500'000'000;
 
   struct Options {
-    // What the table's slots are sized for, and what Plan() aims at by default.
+    // The false-positive rate that the table's slots are sized for, and
+    // Plan()'s default.
     double rate;
-    // With none, the quickest that is smaller than Bloom at the block's rate.
+    // If unset, the builder picks the quickest layout that is smaller than a
+    // Bloom filter of the same rate.
     std::optional<Layout> layout;
     // Checksums the table, and keeps it after Finish() for Verify().
     bool verify = false;
-    // Gives all but the block's own buffer.
+    // Supplies all memory except the finished block's buffer.
     MemorySource* memory = &Heap();
     uint64_t max_keys = kMaxKeys;
   };
 
   explicit BlockBuilder(const Options& options);
 
-  // Repeats are harmless, but count towards the block's size.
+  // A repeated hash is allowed, but adds to the block's size like any other.
   void Add(uint64_t hash) {
     queue_[queued_] = hash;
     if (++queued_ == queue_.size()) Flush();
   }
 
-  // The calls of Add() since the last Finish().
+  // The number of calls of Add() since the last Finish().
   uint64_t Count() const { return flushed_ + queued_; }
 
-  // Plans a block of the hashes added so far, at a rate within kRateLeeway.
+  // Plans a block of the hashes added so far. `rate` must be at least
+  // Options::rate / kRateLeeway.
   BuildPlan Plan(double rate, std::optional<Layout> layout);
   BuildPlan Plan() { return Plan(options_.rate, options_.layout); }
 
-  // The lowest rate that fits `bytes`, starting from `near`, a result of
-  // Plan(). It is `near` itself if no block fits them.
+  // Plans the block with the lowest rate that fits in `bytes`. The search
+  // starts from `near`, a result of Plan(), and returns `near` if no block
+  // fits.
   BuildPlan PlanWithin(size_t bytes, const BuildPlan& near) const;
 
-  // Seals the hashes added so far, and starts afresh.
+  // Seals the hashes added so far, and resets the builder for the next block.
   Block Finish(const BuildPlan& plan);
   Block Finish() { return Finish(Plan()); }
 
-  // With Options::verify, whether `block` matches every entry of the table that
-  // the last Finish() sealed. Frees that table.
+  // With Options::verify, returns whether `block` matches every entry of the
+  // table that the last Finish() sealed, and frees that table.
   bool Verify(std::string_view block);
 
-  // Estimates in constant time.
+  // Constant-time estimates: the size of a block at Options::rate, the keys
+  // that fit in a size at that rate, and the rate for given keys and size.
   size_t EstimateBytes(uint64_t keys) const;
   uint64_t EstimateKeys(size_t bytes) const;
   double EstimateRate(uint64_t keys, size_t bytes) const;
@@ -104,19 +111,22 @@ class BlockBuilder {
   size_t queued_ = 0;
   std::array<uint64_t, AppendFilter::kMaxBatch> queue_{};
   const Options options_;
-  // Sizes are estimated along two lines, which meet at a partition's size.
+  // The estimates model size against key count as two straight lines. They meet
+  // at this key count (the knee), which is typical of one partition of a
+  // partitioned filter.
   static constexpr uint64_t kKneeKeys = 3000;
   double Slope(double past_knee) const {
-    return past_knee < 0 ? (knee_bytes_ - least_bytes_) / kKneeKeys
+    return past_knee < 0 ? (knee_bytes_ - min_bytes_) / kKneeKeys
                          : bytes_per_key_;
   }
-  double least_bytes_;
+  double min_bytes_;
   double knee_bytes_;
   double bytes_per_key_;
 
   uint64_t flushed_ = 0;
   Outcome outcome_ = Outcome::kOk;
-  // Empty when there is no key or the outcome is a failure.
+  // Unset if no key has been flushed from the queue, or if the build has
+  // failed.
   std::optional<AppendFilter> table_;
   int sealed_cell_bits_ = 0;
 };

@@ -52,9 +52,10 @@ void LogStore::Write(Pocket& pocket, const Contents& contents) {
   });
 }
 
-void LogStore::Warm(const Pocket* const* pockets, size_t count) const {
-  std::array<ChunkId, kWarmPockets> ids{};
-  std::array<size_t, kWarmPockets> chunks{};
+void LogStore::PrefetchChunks(const Pocket* const* pockets,
+                              size_t count) const {
+  std::array<ChunkId, kPrefetchPockets> ids{};
+  std::array<size_t, kPrefetchPockets> chunks{};
   size_t longest = 0;
   for (size_t i = 0; i < count; ++i) {
     ids[i] = pockets[i]->last;

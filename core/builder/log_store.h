@@ -1,6 +1,7 @@
-// Pockets for a table that is written once and then read in one pass: the SST
-// builder's. A pocket is a single run in a chain of cache lines, so an insert
-// is one store and nothing is ever shifted. table.h states the interface.
+// The SST builder's Store (core/table/table.h gives the interface), for a table
+// that is written once and then read in one pass. A pocket is a single unsorted
+// slot run in a linked list of 64-byte chunks, so an insert writes one slot and
+// shifts nothing.
 
 #pragma once
 
@@ -15,8 +16,8 @@ namespace aleph::internal {
 class LogStore {
  public:
   static constexpr int kRunBits = 0;
-  // Slots are at most 7 bytes, and this is a whole number of chunks at each of
-  // those widths.
+  // A pocket's cap. It fills a whole number of chunks at every slot width up to
+  // kMaxWidth bytes.
   static constexpr size_t kMaxEntries = 480;
   static constexpr int kMaxWidth = 7;
   static constexpr size_t kChunkBytes = 64;
@@ -24,7 +25,7 @@ class LogStore {
   struct Pocket {
     ChunkId last;  // The only chunk that may have room.
     uint16_t size;
-    uint8_t room;
+    uint8_t room;  // Free slots in `last`.
     uint8_t width : 4;
     bool crowded : 1;
   };
@@ -34,8 +35,8 @@ class LogStore {
   static bool Crowded(const Pocket& pocket) { return pocket.crowded; }
   size_t Bytes() const { return pool_.Bytes(); }
 
-  // Gives a pocket that has no room a new chunk. False when memory has run
-  // out.
+  // Adds a chunk to a pocket that has no free slot. Returns false if memory has
+  // run out.
   bool Extend(Pocket& pocket) {
     if (!pool_.Reserve(1)) return false;
     Link(pocket);
@@ -47,7 +48,7 @@ class LogStore {
     if (pocket.size != 0) __builtin_prefetch(Chunk(pocket.last), 1);
   }
 
-  // Requires room.
+  // Requires a free slot.
   template <int kWidth>
   ALEPH_INLINE void Append(Pocket& pocket, uint64_t entry) {
     ++pocket.size;
@@ -59,34 +60,37 @@ class LogStore {
     return pool_.Reserve(
         (left.count + right.count) / (kSlotBytes / left.width) + 2);
   }
-  // Cuts prefixes that are too long for the new width.
+  // Truncates entries that are too long for contents.width.
   void Write(Pocket& pocket, const Contents& contents);
 
-  // Calls visit(memory) for those of a pocket's chunks that are in `share`. It
-  // may overwrite them.
+  // Calls visit(memory) for each of the pocket's chunks that is in `subset`.
+  // The visitor may overwrite the chunk.
   template <typename Visit>
-  void ForEachChunk(const Pocket& pocket, ChunkPool::Share share,
+  void ForEachChunk(const Pocket& pocket, ChunkPool::Subset subset,
                     const Visit& visit) {
-    // Which they are is a coin toss, so they are listed without a branch.
+    // A branch on membership would often be mispredicted, so the chunks are
+    // collected without one.
     std::array<char*, kMaxEntries / (kSlotBytes / kMaxWidth) + 1> found;
     size_t count = 0;
     ChunkId id = pocket.last;
     for (size_t chunks = Chunks(pocket); chunks > 0; --chunks) {
       found[count] = Chunk(id);
-      count += share.Holds(id) ? 1 : 0;
+      count += subset.Contains(id) ? 1 : 0;
       id = Previous(id);
     }
     for (size_t i = 0; i < count; ++i) visit(found[i]);
   }
-  void FreeChunksOutside(ChunkPool::Share kept) { pool_.FreeOutside(kept); }
+  void FreeChunksOutside(ChunkPool::Subset kept) { pool_.FreeOutside(kept); }
 
-  // Loads the chains of several pockets into the cache side by side. Read one
-  // at a time, a chain waits for memory at every link.
-  static constexpr size_t kWarmPockets = 16;
-  void Warm(const Pocket* const* pockets, size_t count) const;
+  // Prefetches the chunks of up to kPrefetchPockets pockets, following their
+  // lists in parallel. Following one list alone would stall on a cache miss at
+  // every chunk.
+  static constexpr size_t kPrefetchPockets = 16;
+  void PrefetchChunks(const Pocket* const* pockets, size_t count) const;
 
  private:
-  // A chunk is slots, filled from the end, and then the previous chunk's id.
+  // A chunk holds slots, which are filled from last to first, followed by the
+  // id of the pocket's previous chunk.
   static constexpr size_t kSlotBytes = kChunkBytes - sizeof(ChunkId);
 
   char* Chunk(ChunkId id) const { return pool_.At<kChunkBytes>(id); }

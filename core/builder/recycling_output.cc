@@ -5,15 +5,16 @@
 
 namespace aleph::internal {
 
-// A chunk's link takes an eighth, and a further fifth lets the supply stay
-// ahead of the writer: 8/7 * 6/5 is 11/8.
+// Keeps 11/8 of the block's size in chunks: 8/7 because an eighth of each chunk
+// is its link, times 6/5 so that recycled chunks arrive faster than the writer
+// fills them.
 RecyclingOutput::RecyclingOutput(const BlockPlan& plan, AppendFilter& table,
                                  MemorySource* memory)
     : BlockOutput(nullptr, 0),
       table_(table),
       front_bytes_(plan.FrontBytes()),
-      window_bytes_(plan.most_claim + sizeof(Chunk)),
-      kept_(ChunkPool::ShareOf(plan.LikelyBytes() * 11 / 8, table.Bytes())),
+      window_bytes_(plan.max_claim_bytes + sizeof(Chunk)),
+      kept_(ChunkPool::SubsetFor(plan.LikelyBytes() * 11 / 8, table.Bytes())),
       region_(memory) {
   front_ = region_.Allocate(front_bytes_ + window_bytes_);
   if (front_ != nullptr) window_ = front_ + front_bytes_;

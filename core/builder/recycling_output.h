@@ -1,9 +1,11 @@
-// Keeps a block in the table's own memory while it is being sealed, so that the
-// two are never allocated side by side.
+// A BlockOutput that stores a block in the table's own memory while the table
+// is being sealed, so that the whole table and the whole block are never
+// allocated at the same time.
 //
-// A pocket's chunks are dead once it has been read. Those in a chosen share of
-// the table's allocations take the bytes that the writer has finished. At the
-// end the other allocations are freed, and only then is the block's own made.
+// Once a pocket has been read, its chunks are not needed again. Those in a
+// chosen subset of the table's allocations are reused for the bytes that the
+// writer has finished. At the end the other allocations are freed, and only
+// then is the block's buffer allocated and filled.
 
 #pragma once
 
@@ -21,18 +23,19 @@ namespace aleph::internal {
 
 class RecyclingOutput final : public BlockOutput {
  public:
-  // Uses up `table`: it can only be destroyed afterwards, and not before this.
+  // Overwrites the memory of `table`, which must outlive this object and can
+  // only be destroyed afterwards.
   RecyclingOutput(const BlockPlan& plan, AppendFilter& table,
                   MemorySource* memory);
 
-  // False if there was no memory to work in; then call nothing else.
+  // False if the constructor ran out of memory. Call nothing else in that case.
   bool Ready() const { return front_ != nullptr; }
 
   // Takes over the chunks of a pocket that has been read.
   void Recycle(uint64_t range);
 
   char* Gather(size_t tail_bytes, size_t size) override;
-  // What Gather() returned.
+  // Transfers ownership of the buffer that Gather() returned.
   std::unique_ptr<char[]> TakeBuffer() { return std::move(buffer_); }
 
  private:
@@ -40,8 +43,9 @@ class RecyclingOutput final : public BlockOutput {
     Chunk* next;
     std::array<char, LogStore::kChunkBytes - sizeof(void*)> bytes;
   };
-  // Chunks go to these lists in turn. Reading one list would wait for memory at
-  // every link.
+  // Filled chunks are appended to kLists linked lists in rotation, so that
+  // Gather() can prefetch ahead. With a single list it would stall on a cache
+  // miss at every chunk.
   static constexpr size_t kLists = 16;
 
   void Drain(size_t offset) override;
@@ -54,7 +58,7 @@ class RecyclingOutput final : public BlockOutput {
   AppendFilter& table_;
   const size_t front_bytes_;
   const size_t window_bytes_;
-  const ChunkPool::Share kept_;
+  const ChunkPool::Subset kept_;
   Region region_;
   Chunk* free_ = nullptr;
   size_t used_ = 0;

@@ -1,33 +1,37 @@
-// The growing table for many threads: the memtable's filter. Nothing throws,
-// readers take no lock, and nothing is allocated for the first few keys.
+// The memtable's filter: a growing table (core/table/table.h) that many threads
+// can insert into and query at once. Nothing throws, readers take no lock, and
+// nothing is allocated for the first few keys.
 //
-// It splits one pocket for every so many entries, so memory follows the key
-// count and no insert does much work. shape.h shows how that keeps the rate.
+// One pocket is split for every Shape::load entries, so memory stays
+// proportional to the key count and no insert does much work. shape.h derives
+// the false-positive rate.
 //
-// Writers lock one pocket. Whoever needs more slots or splits a pocket holds
-// growth_mutex_ as well, and takes it first.
+// A writer locks one pocket. A writer that allocates slots or splits a pocket
+// also holds growth_mutex_, which it locks before the pocket.
 //
-// Why a key whose Insert() has returned is never missed. Suppose that the
-// insert happens before the query, and that the query answers "no".
+// Proof that a key whose Insert() has returned is never missed. Suppose that
+// the insert happens before the query, and that the query answers "no".
 //
 //  1. The reader found its pocket unlocked, at the depth that it expected. A
-//     split changes that depth before it unlocks, and publishes the right
-//     child only when it is complete, so this pocket owned the hash.
-//  2. That acquire load of the state word read the insert's own release store
-//     or a later one, and each writer since had acquired the lock. So the
+//     split changes that depth before it unlocks, and publishes the right child
+//     only when it is complete, so the hash belonged to this pocket.
+//  2. The reader's acquire load of the state word read the insert's own release
+//     store or a later one, and each writer since had acquired the lock. So the
 //     reader's later loads see the pocket as that unlock left it, or newer.
-//  3. Any newer word, in the pocket or in a chunk that it has since given up,
-//     was stored with release by a thread that had locked the pocket, or had
-//     taken growth_mutex_ after it was locked. Had an acquire load seen one,
-//     the reader's second load of the state word would have seen the lock or a
-//     higher count. It saw neither, so the scan was of one consistent pocket.
-//  4. Every consistent pocket that owns the hash matches it or is crowded: a
-//     split keeps every match, and a writer skips a hash only on a match that
-//     it saw under the lock. If the insert got no memory, it set failed_.
+//  3. Any newer word, in the pocket or in a chunk that the pocket has since
+//     returned to the pool, was stored with release by a thread that had locked
+//     the pocket, or had taken growth_mutex_ after the pocket was locked. If an
+//     acquire load had seen such a word, the reader's second load of the state
+//     word would have seen the lock or a higher write count. It saw neither, so
+//     the reader scanned one consistent state of the pocket.
+//  4. In every consistent state, the pocket that the hash belongs to matches it
+//     or is crowded: a split keeps every match, and a writer skips a hash only
+//     if it saw a match while holding the lock. If the insert ran out of
+//     memory, it set failed_. So the query cannot have answered "no".
 //
-// A reader that fails a check answers "may match". Its loads are safe
-// meanwhile: chunks are recycled but not freed before the destructor, and every
-// id that a pocket has held names one.
+// A reader that fails one of these checks answers "may match". Its loads are
+// safe even while a writer runs: chunks are reused but not freed before the
+// destructor, and every chunk id that a pocket has ever held stays valid.
 
 #pragma once
 
@@ -50,17 +54,19 @@ using SharedTable = Table<SharedStore, PagedDirectory<SharedStore::Pocket>>;
 template <typename Lock>
 class BasicConcurrentFilter {
  public:
-  // `rate` is within Shape's limits. Calls to memory->Allocate() never overlap.
-  // Only the destructor frees.
+  // `rate` is from Shape::kMinRate to Shape::kMaxRate. Calls to
+  // memory->Allocate() never overlap, and only the destructor calls
+  // memory->Free().
   BasicConcurrentFilter(double rate, MemorySource* memory)
       : shape_(Shape::For(rate)), table_(shape_.width, memory) {}
 
-  // Starts loading what Insert() or MayContain() will touch.
+  // Prefetches the pocket that Insert() or MayContain() will read for `hash`.
   void Prefetch(uint64_t hash) const {
     Store::Prefetch(*table_.Locate(hash).pocket);
   }
 
-  // Returns whether it added an entry: a hash that matches needs none.
+  // Returns whether an entry was added. None is added for a hash that already
+  // matches.
   bool Insert(uint64_t hash) {
     if (Failed()) return false;
     Result result = TryInsert(hash, false);
@@ -84,15 +90,15 @@ class BasicConcurrentFilter {
            (state & Store::kCrowded) != 0 || Failed();
   }
 
-  // Those begun.
+  // The number of expansions, including one that is in progress.
   int Expansions() const {
     return table_.Depth() + (table_.Expanding() ? 1 : 0);
   }
-  // Everything taken from the memory source, retired storage included.
+  // All bytes taken from the MemorySource, including those no longer in use.
   size_t MemoryUsage() const { return bytes_.load(std::memory_order_relaxed); }
   // After an allocation has failed, every hash matches.
   bool Failed() const { return failed_.load(std::memory_order_acquire); }
-  // Not to be read while another thread inserts.
+  // Must not be used while another thread inserts.
   const SharedTable& table() const { return table_; }
 
  private:
@@ -105,6 +111,7 @@ class BasicConcurrentFilter {
     return table_.store().Matches(*place.pocket, hash << place.depth);
   }
 
+  // Locks the pocket that `hash` belongs to, retrying if a split intervenes.
   Place LockOwner(uint64_t hash) {
     for (;;) {
       const Place place = table_.Locate(hash);
@@ -115,7 +122,7 @@ class BasicConcurrentFilter {
     }
   }
 
-  // `may_grow` requires growth_mutex_.
+  // If `may_grow` is true, the caller must hold growth_mutex_.
   Result TryInsert(uint64_t hash, bool may_grow) {
     const Place place = LockOwner(hash);
     auto& pocket = *place.pocket;
@@ -140,12 +147,13 @@ class BasicConcurrentFilter {
     return result;
   }
 
-  // Splits a pocket if the table is too full. One is enough, since it makes
-  // room for more entries than a claim of slots brings. Requires growth_mutex_.
-  // False when memory has run out.
+  // Splits one pocket if the table is too full. This runs whenever a pocket
+  // claims kChunkSlots more slots, and one split makes room for more entries
+  // than that. Requires growth_mutex_. Returns false if memory has run out.
   bool Grow() {
-    // Inserts share no counter. Entries are reckoned from the slots claimed, of
-    // which a pocket has half a chunk's worth to spare on average.
+    // There is no entry counter for inserts to contend on. Estimate the entries
+    // from the slots claimed, of which each pocket leaves half a chunk unused
+    // on average.
     const size_t pockets = PocketCount();
     const size_t claimed = table_.store().ClaimedSlots();
     const size_t entries =
@@ -160,7 +168,8 @@ class BasicConcurrentFilter {
     return split;
   }
 
-  // Each pocket before the next to split has become two.
+  // The 2^depth pockets, plus one for each that the current expansion has
+  // split.
   size_t PocketCount() const {
     const int depth = table_.Depth();
     return (size_t{1} << depth) + (table_.NextToSplit() >> 1 >> (63 - depth));

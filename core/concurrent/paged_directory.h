@@ -1,6 +1,6 @@
-// A directory (core/table/directory.h) that allocates each level in up to 32
-// pages. A table that splits its pockets gradually then holds about 1/32 more
-// of them than it uses.
+// A directory (core/table/directory.h) that allocates each tier in up to 32
+// pages. A table that splits its pockets one at a time then has only about 1/32
+// more pockets allocated than in use.
 
 #pragma once
 
@@ -18,37 +18,38 @@ class PagedDirectory {
  public:
   explicit PagedDirectory(MemorySource* memory) : region_(memory) {}
 
-  ALEPH_INLINE Pocket* At(int level, uint64_t index) const {
-    const int bits = PageBits(level);
-    return levels_[level][index >> bits] + (index & LowBits(bits));
+  ALEPH_INLINE Pocket* At(int tier, uint64_t index) const {
+    const int bits = PageBits(tier);
+    return tiers_[tier][index >> bits] + (index & LowBits(bits));
   }
 
-  // Uninitialised memory for the next pocket, or null if there is none.
-  void* Reserve(int level, uint64_t index) {
-    const int bits = PageBits(level);
-    const size_t pockets = size_t{1} << (level - 1);
-    if (levels_[level] == nullptr) {
+  // Returns uninitialised memory for the next pocket, or null if memory has run
+  // out.
+  void* Reserve(int tier, uint64_t index) {
+    const int bits = PageBits(tier);
+    const size_t pockets = size_t{1} << (tier - 1);
+    if (tiers_[tier] == nullptr) {
       const size_t pages = CeilDiv(pockets, size_t{1} << bits);
-      levels_[level] = Allocate<Pocket*>(pages);
-      if (levels_[level] == nullptr) return nullptr;
-      std::fill_n(levels_[level], pages, nullptr);
+      tiers_[tier] = Allocate<Pocket*>(pages);
+      if (tiers_[tier] == nullptr) return nullptr;
+      std::fill_n(tiers_[tier], pages, nullptr);
     }
-    Pocket*& page = levels_[level][index >> bits];
+    Pocket*& page = tiers_[tier][index >> bits];
     if (page == nullptr) {
       page = Allocate<Pocket>(std::min(pockets, size_t{1} << bits));
     }
-    return page == nullptr ? nullptr : At(level, index);
+    return page == nullptr ? nullptr : At(tier, index);
   }
 
   size_t Bytes() const { return region_.Bytes(); }
 
  private:
-  // A page has 2^PageBits() of the level's 2^(level - 1) pockets. Small
-  // levels have pages of 4, since each allocation has its overhead.
-  static int PageBits(int level) {
+  // A page holds 2^PageBits() of the tier's 2^(tier - 1) pockets. Small tiers
+  // use pages of 4 pockets, to limit the overhead of allocations.
+  static int PageBits(int tier) {
     constexpr int kPageCountBits = 5;
     constexpr int kSmallPageBits = 2;
-    return std::max(level - 1 - kPageCountBits, kSmallPageBits);
+    return std::max(tier - 1 - kPageCountBits, kSmallPageBits);
   }
 
   template <typename T>
@@ -59,7 +60,7 @@ class PagedDirectory {
 
   Pocket root_{};
   Pocket* root_page_ = &root_;
-  std::array<Pocket**, kMaxLevel + 1> levels_{&root_page_};
+  std::array<Pocket**, kMaxTier + 1> tiers_{&root_page_};
   Region region_;
 };
 

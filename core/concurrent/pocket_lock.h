@@ -1,4 +1,4 @@
-// A sequence lock in the spare bits of a pocket's state word.
+// A sequence lock (seqlock) in the spare bits of a pocket's state word.
 
 #pragma once
 
@@ -12,11 +12,12 @@ namespace aleph::internal {
 struct PocketLock {
   using Pocket = SharedStore::Pocket;
 
-  // The bits above count writes. They cannot wrap: at one depth a pocket takes
-  // at most kMaxEntries + 1 writes, and the depth is in the same word.
+  // The bits above kLocked count writes. A wrapped count cannot mislead a
+  // reader: a pocket takes at most kMaxEntries + 1 writes at one depth, and the
+  // depth is in the same word.
   static constexpr uint32_t kLocked = SharedStore::kFirstOwnerBit;
 
-  // Returns the state as it was before.
+  // Spins until it has the lock. Returns the state word from before locking.
   static uint32_t Lock(Pocket& pocket) {
     for (int spins = 0;; ++spins) {
       uint32_t state = __atomic_load_n(&pocket.state, __ATOMIC_RELAXED);

@@ -1,4 +1,5 @@
-// How wide the memtable filter's slots are, and how full it keeps its pockets.
+// Chooses the slot width and the pocket load of the memtable's filter, for a
+// given false-positive rate.
 
 #pragma once
 
@@ -9,22 +10,23 @@
 namespace aleph::internal {
 
 struct Shape {
-  // The rates that a shape can be made for.
+  // The range of rates that For() accepts.
   static constexpr double kMinRate = 1e-6;
   static constexpr double kMaxRate = 0.5;
 
-  // The table splits one pocket for every `load` entries. A pocket's mean size
-  // therefore goes from load / 2 to `load` in the expansion that makes it, and
-  // on to at most 2 * load before its next split.
+  // The table splits one pocket for every `load` entries. So the expected size
+  // of a pocket is between load / 2 and `load` when a split creates it, and
+  // reaches at most 2 * load before it splits again.
   //
-  // Memory sets this limit, and so does chance. With 2-byte slots an entry
-  // takes 312 / 104 = 3 bytes of pocket; chunks add 0.25 and an unfilled
-  // page of the directory 0.09. A pocket's size is Poisson with a mean of 208
-  // at most, which passes SharedStore::kMaxEntries less than once in 10^18.
+  // The maximum load balances memory against the risk of overflowing a pocket.
+  // With 2-byte slots, a 312-byte pocket costs 312 / 104 = 3 bytes per entry;
+  // chunks add 0.25, and the directory's unfilled page 0.09. A pocket's size is
+  // Poisson with a mean of at most 208, so it exceeds SharedStore::kMaxEntries
+  // with a probability under 10^-18.
   static constexpr double kMaxLoad = 104;
 
-  // 2-byte slots, unless they would leave pockets so empty that 4-byte ones
-  // take less memory.
+  // Picks 2-byte slots, unless reaching `rate` with them would leave pockets so
+  // empty that 4-byte slots take less memory.
   static Shape For(double rate) {
     const int width = LoadFor(rate, 2) >= 0.6 * kMaxLoad ? 2 : 4;
     return {width, LoadFor(rate, width)};
@@ -34,14 +36,17 @@ struct Shape {
   double load;
 
  private:
+  // The highest load that keeps `rate` with slots of `width` bytes.
+  //
   // An entry that is added at depth d matches one hash in 2^d * values, where
-  // `values` counts a pocket's runs times a slot's fingerprints. Call
-  // load / values one unit of rate.
+  // `values` is the slot runs in a pocket times the fingerprints that a slot
+  // can hold. Call load / values one unit of rate.
   //
   // The first pocket's entries add one unit. The expansion from depth d lasts
-  // for load * 2^d entries, and on average half of them go to pockets that have
-  // split already, where they count half. So it adds 3/4 of a unit. After 27
-  // expansions, which is over 8 billion keys, that makes 1 + 27 * 3/4 = 21.25.
+  // for load * 2^d entries. On average half of them go to pockets that have
+  // already split, where they match half as many hashes. So each expansion adds
+  // 3/4 of a unit. After 27 expansions, which is over 8 billion keys, the total
+  // is 1 + 27 * 3/4 = 21.25 units.
   static double LoadFor(double rate, int width) {
     constexpr double kUnits = 22;
     const double values =

@@ -6,8 +6,8 @@
 
 namespace aleph::internal {
 
-// A pocket's slots, for one width. They are reached by whole words, because
-// that is the size of every atomic access to them.
+// Access to a pocket's slots of kWidth bytes. It always reads and writes whole
+// 64-bit words, so that all atomic accesses to a slot have the same size.
 template <int kWidth>
 struct SharedStore::Slots {
   static constexpr size_t kBytes = kWidth;
@@ -23,10 +23,11 @@ struct SharedStore::Slots {
         pool.At<8 * kChunkWords>(id))[i % kChunkWords];
   }
 
-  // The slot's first bit in its word.
+  // The position of the slot's lowest bit in its word.
   static size_t Shift(size_t slot) { return slot % kPerWord * 8 * kWidth; }
 
-  // A value is in the top bits of a word.
+  // Value() returns, and SetValue() takes, the slot's bits at the top of a
+  // word.
   ALEPH_INLINE uint64_t Value(const Pocket& pocket, size_t slot) const {
     return Get(Word(pocket, slot / kPerWord)) >> Shift(slot)
                                                      << (64 - 8 * kWidth);
@@ -38,8 +39,9 @@ struct SharedStore::Slots {
                   value >> (64 - 8 * kWidth) << Shift(slot));
   }
 
-  // The routine behind Matches(). The kernel's loads are not atomic, so it is
-  // given a copy of the run, a window at a time.
+  // The routine (core/kernels/dispatch.h) that implements Matches(). A kernel's
+  // loads are not atomic, so the kernel gets a copy of the slot run,
+  // kWindowBytes at a time.
   template <typename Kernel>
   ALEPH_INLINE static bool Run(const SharedStore* store, const Pocket* pocket,
                                uint64_t local) {
@@ -51,7 +53,8 @@ struct SharedStore::Slots {
     while (begin < end) {
       const size_t first = begin / kPerWord;
       const size_t stop = std::min(end, (first + kWindowWords) * kPerWord);
-      // The last word is repeated, so that no other cache line is touched.
+      // Pad the window with copies of the last word, so that no cache line past
+      // the slot run is read.
       const size_t last = (stop - 1) / kPerWord;
       std::array<uint64_t, kWindowWords> window;
       if (last < kInlineWords) {
@@ -143,8 +146,9 @@ void SharedStore::Write(Pocket& pocket, const Contents& contents) {
     Claim(pocket, first);
   }
 
-  // A counting sort by run, into words that are then stored whole. Each run's
-  // `next` slot moves from its start to its end.
+  // Sort the entries by slot run with a counting sort, into a local array that
+  // is then stored a word at a time. next[run] starts at the run's first slot
+  // and finishes one past its last.
   std::array<uint16_t, kRuns + 1> next{};
   for (size_t i = 0; i < contents.count; ++i) {
     ++next[RunOf(contents.entries[i]) + 1];

@@ -1,19 +1,21 @@
-// Pockets that are read while another thread writes them: the memtable's.
-// table.h states the interface.
+// The memtable's Store (core/table/table.h gives the interface). Its pockets
+// can be read while another thread writes them.
 //
-// A pocket is one array of 2- or 4-byte slots, divided into 8 runs. Its first
-// 256 bytes are in the pocket itself, so a query can fetch its run without
-// waiting for the header. The rest is in chunks, all of one size, which is what
-// memory that is never freed can recycle.
+// A pocket is one array of 2- or 4-byte slots, divided into 8 slot runs. The
+// first 256 bytes are inline in the Pocket struct, so a query can prefetch its
+// slot run without first reading the header. The rest is in chunks of one size,
+// because the memtable's arena never frees and equal chunks can always be
+// reused.
 //
-// Order within a run does not matter, so an insert makes room by moving each
-// later run's first slot to that run's end. To add x to the first of three:
+// Order within a slot run does not matter, so an insert makes room by moving
+// the first slot of each later run to the end of that run. To add x to the
+// first of three runs:
 //
 //   a a | b B B | c C | _    becomes    a a x | B B b | C c
 //
 // Every access to a pocket or a chunk is an acquire load or a release store.
-// Matches() stays in bounds while it races with a writer; concurrent_filter.h
-// says when its answer counts.
+// Matches() stays in bounds even if it races with a writer; concurrent_filter.h
+// explains when its answer can be trusted.
 
 #pragma once
 
@@ -29,27 +31,29 @@ class SharedStore {
  public:
   static constexpr int kRunBits = 3;
   static constexpr size_t kRuns = 1 << kRunBits;
-  // Far beyond what chance puts in a pocket: see Shape::kMaxLoad.
+  // A pocket's cap. Random keys practically never reach it: see
+  // Shape::kMaxLoad.
   static constexpr size_t kMaxEntries = 352;
   static constexpr size_t kChunkSlots = 32;
   static constexpr size_t kInlineWords = 32;
 
   struct Pocket {
-    // For each run, the number of the slot after its last.
+    // For each slot run, the index one past its last slot.
     std::array<uint16_t, kRuns> ends;
     uint32_t state;
-    // Enough for 4-byte slots, of which `words` holds 2 to a word.
+    // Sized for 4-byte slots, the case in which the fewest fit in `words`.
     std::array<ChunkId, (kMaxEntries - 2 * kInlineWords) / kChunkSlots> chunks;
     std::array<uint64_t, kInlineWords> words;
   };
 
-  // `state` holds the depth in 6 bits and then this flag. The bits above are
-  // the owner's, and are kept.
+  // The low 6 bits of `state` are the pocket's depth, and the next is kCrowded.
+  // The bits from kFirstOwnerBit up belong to the caller (PocketLock), and this
+  // class preserves them.
   static constexpr uint32_t kCrowded = 1 << 6;
   static constexpr uint32_t kFirstOwnerBit = 1 << 7;
   static int DepthOf(uint32_t state) { return static_cast<int>(state & 63); }
 
-  // Every pocket has this width.
+  // `width` is the bytes in a slot, 2 or 4, and is the same for every pocket.
   SharedStore(int width, MemorySource* memory);
 
   static bool Crowded(const Pocket& pocket) {
@@ -60,21 +64,23 @@ class SharedStore {
   }
   static size_t Size(const Pocket& pocket) { return Get(pocket.ends.back()); }
 
-  // A pocket claims its slots a chunk's worth at a time, those in the pocket
-  // itself too. Whether the next insert claims more:
+  // A pocket claims slots kChunkSlots at a time, and its inline slots count as
+  // claimed in the same way. Returns whether the next insert must claim more.
   static bool NeedsSlots(const Pocket& pocket) {
     return Size(pocket) % kChunkSlots == 0;
   }
-  // Makes sure that it can. False when memory has run out.
+  // Ensures that the pocket's next claim will succeed. Returns false if memory
+  // has run out.
   bool ReserveSlots(const Pocket& pocket) {
     return Size(pocket) < InlineSlots() || pool_.Reserve(1);
   }
-  // What all pockets have claimed.
+  // The slots claimed by all pockets together.
   size_t ClaimedSlots() const { return claimed_slots_; }
   size_t Bytes() const { return pool_.Bytes(); }
 
-  // Starts loading all of the pocket itself. That is as quick as loading the
-  // lines where a run is likely to be, since the guess often misses.
+  // Prefetches the whole Pocket struct. Prefetching only the cache lines where
+  // the slot run is likely to be is no quicker, because that guess is often
+  // wrong.
   ALEPH_INLINE static void Prefetch(const Pocket& pocket) {
     constexpr size_t kLineBytes = 64;
     const auto first = reinterpret_cast<uintptr_t>(&pocket);
@@ -84,13 +90,16 @@ class SharedStore {
     PrefetchAddress(first + sizeof pocket - 1);
   }
 
-  // Whether a slot of its run is a prefix of the hash.
+  // Whether an entry in the hash's slot run matches the hash. `local` is the
+  // hash shifted left by the pocket's depth.
   bool Matches(const Pocket& pocket, uint64_t local) const {
     return matches_(this, &pocket, local);
   }
 
-  // Requires a pocket below kMaxEntries and a prefix that fits a slot. If it
-  // NeedsSlots(), also requires exclusive use of the store, and ReserveSlots().
+  // `local` is a hash prefix shifted left by the pocket's depth, and must fit
+  // in a slot. The pocket must have fewer than kMaxEntries entries. If
+  // NeedsSlots(pocket), the caller must have exclusive use of the store and
+  // have called ReserveSlots().
   void Insert(Pocket& pocket, uint64_t local);
 
   size_t Read(const Pocket& pocket, uint64_t* entries) const;
@@ -115,7 +124,7 @@ class SharedStore {
   // Calls `function` with a Slots of this store's width.
   template <typename Function>
   auto WithSlots(const Function& function) const;
-  // The chunk's worth of slots from number `first` on.
+  // Claims kChunkSlots slots for the pocket, starting at slot number `first`.
   void Claim(Pocket& pocket, size_t first);
 
   const int width_;

@@ -1,5 +1,6 @@
-// The kernel for x86-64 with AVX2 and BMI2, with and without pdep. portable.h
-// defines the results. Reach it only through Dispatch(), which checks the CPU.
+// The kernels for x86-64 with AVX2 and BMI2, with and without the pdep
+// instruction. portable.h specifies each operation. Call them only through
+// Dispatch(), which checks the CPU.
 
 #pragma once
 
@@ -18,7 +19,7 @@ struct Avx2Kernel : PortableKernel {
 
 #if defined(__x86_64__)
   template <typename Routine, typename Result, typename... Args>
-  [[gnu::flatten, ALEPH_AVX2]] static Result Enter(Args... args) {
+  [[gnu::flatten, ALEPH_AVX2]] static Result RunRoutine(Args... args) {
     return Routine::template Run<Avx2Kernel>(args...);
   }
 
@@ -45,7 +46,8 @@ struct Avx2Kernel : PortableKernel {
       v ^= _mm256_slli_epi64(v, 4);
       v ^= _mm256_slli_epi64(v, 2);
       v ^= _mm256_slli_epi64(v, 1);
-      // Each byte's top bit is now its parity; a word's sum has theirs.
+      // The top bit of each byte is the parity of that byte. Bit 7 of the sum
+      // of a word's bytes is then the parity of the word.
       v = _mm256_sad_epu8(v & _mm256_set1_epi8(-128), _mm256_setzero_si256());
       bits |= static_cast<uint32_t>(_mm256_movemask_pd(
                   _mm256_castsi256_pd(_mm256_slli_epi64(v, 56))))
@@ -54,45 +56,46 @@ struct Avx2Kernel : PortableKernel {
     return bits & LowBits(count);
   }
 
-  // As in avx512.h, with four pivots at a time.
+  // The algorithm of Avx512Kernel::Eliminate(), with four pivots at a time.
   [[ALEPH_AVX2]] static void Eliminate(uint64_t* terms, uint64_t* heads,
                                        size_t count) {
-    const __m256i starts = Each(kNoHead);
+    const __m256i starts = Broadcast(kNoHead);
     for (size_t first = 0; first < count; first += 4) {
       const uint64_t base = heads[first] & kNoHead;
       __m256i own = Words(terms + first);
       __m256i head = Words(heads + first);
-      __m256i shift = (head & starts) - Each(base);
-      const __m256i too_far = own & (shift > Each(32));
+      __m256i shift = (head & starts) - Broadcast(base);
+      const __m256i too_far = own & (shift > Broadcast(32));
       __m256i low = _mm256_sllv_epi64(own, shift);
       __m256i high =
-          _mm256_srlv_epi64(own, Each(64) - shift) | (head & ~starts);
+          _mm256_srlv_epi64(own, Broadcast(64) - shift) | (head & ~starts);
 
-      // std::array would drop the alignment.
+      // Plain arrays, because std::array would drop the vector type's
+      // alignment.
       __m256i lows[4];
       __m256i highs[4];
       __m256i pivots[4];
-      __m256i all_pivots = Each(1);
+      __m256i all_pivots = Broadcast(1);
 #pragma GCC unroll 4
       for (uint64_t i = 0; i < 4; ++i) {
-        const __m256i lane = Each((2 * i + 1) << 32 | 2 * i);
+        const __m256i lane = Broadcast((2 * i + 1) << 32 | 2 * i);
         lows[i] = _mm256_permutevar8x32_epi32(low, lane);
         highs[i] = _mm256_permutevar8x32_epi32(high, lane);
-        pivots[i] = lows[i] & _mm256_sub_epi64(Each(0), lows[i]);
+        pivots[i] = lows[i] & _mm256_sub_epi64(Broadcast(0), lows[i]);
         all_pivots |= pivots[i];
-        const __m256i later = _mm256_set_epi64x(3, 2, 1, 0) > Each(i);
-        const __m256i lacks_it = (low & (pivots[i] & later)) == Each(0);
+        const __m256i later = _mm256_set_epi64x(3, 2, 1, 0) > Broadcast(i);
+        const __m256i lacks_it = (low & (pivots[i] & later)) == Broadcast(0);
         low ^= lows[i] & ~lacks_it;
         high ^= highs[i] & ~lacks_it;
       }
-      const __m256i unfit = too_far | ((low == Each(0)) & high & starts);
+      const __m256i unfit = too_far | ((low == Broadcast(0)) & high & starts);
       if (ALEPH_UNLIKELY(_mm256_testz_si256(unfit, unfit) == 0)) {
         PortableKernel::Eliminate(terms + first, heads + first, 4);
         continue;
       }
       PutWords(terms + first,
                _mm256_srlv_epi64(low, shift) |
-                   _mm256_sllv_epi64(high & starts, Each(64) - shift));
+                   _mm256_sllv_epi64(high & starts, Broadcast(64) - shift));
       PutWords(heads + first, (head & starts) | (high & ~starts));
 
       const uint64_t last_pivot = base + 63 - __builtin_clzll(all_pivots[0]);
@@ -100,19 +103,19 @@ struct Avx2Kernel : PortableKernel {
            k < first + 20 || (heads[k] & kNoHead) <= last_pivot; k += 4) {
         own = Words(terms + k);
         head = Words(heads + k);
-        shift = (head & starts) - Each(base);
+        shift = (head & starts) - Broadcast(base);
         const __m256i before = _mm256_sllv_epi64(own, shift);
         low = before;
-        high = Each(0);
+        high = Broadcast(0);
 #pragma GCC unroll 4
         for (size_t i = 0; i < 4; ++i) {
-          const __m256i lacks_it = (low & pivots[i]) == Each(0);
+          const __m256i lacks_it = (low & pivots[i]) == Broadcast(0);
           low ^= lows[i] & ~lacks_it;
           high ^= highs[i] & ~lacks_it;
         }
         PutWords(terms + k,
                  own ^ _mm256_srlv_epi64(low ^ before, shift) ^
-                     _mm256_sllv_epi64(high & starts, Each(64) - shift));
+                     _mm256_sllv_epi64(high & starts, Broadcast(64) - shift));
         PutWords(heads + k, head ^ (high & ~starts));
       }
     }
@@ -138,11 +141,11 @@ struct Avx2Kernel : PortableKernel {
   [[ALEPH_AVX2]] static void PutWords(uint64_t* to, __m256i words) {
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), words);
   }
-  [[ALEPH_AVX2]] static __m256i Each(uint64_t word) {
+  [[ALEPH_AVX2]] static __m256i Broadcast(uint64_t word) {
     return _mm256_set1_epi64x(static_cast<int64_t>(word));
   }
 
-  // A bit for each byte of each slot that matches.
+  // Returns one bit for each byte of `slots`, set if the byte's slot matches.
   template <int kWidth>
   [[ALEPH_AVX2]] static uint64_t MatchingBytes(__m256i slots, uint64_t hash) {
     const __m256i zero = _mm256_setzero_si256();
@@ -164,11 +167,11 @@ struct Avx2Kernel : PortableKernel {
 
 struct Avx2PdepKernel : Avx2Kernel {
   static constexpr const char* kName = "avx2-pdep";
-  static bool Suits(Cpu cpu) { return cpu.fast_pdep; }
+  static bool IsFastOn(Cpu cpu) { return cpu.fast_pdep; }
 
 #if defined(__x86_64__)
   template <typename Routine, typename Result, typename... Args>
-  [[gnu::flatten, ALEPH_AVX2]] static Result Enter(Args... args) {
+  [[gnu::flatten, ALEPH_AVX2]] static Result RunRoutine(Args... args) {
     return Routine::template Run<Avx2PdepKernel>(args...);
   }
 

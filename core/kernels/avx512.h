@@ -1,6 +1,7 @@
-// The kernel for x86-64 with AVX-512, from Ice Lake and Zen 4 on: earlier CPUs
-// slow their clock for it. portable.h defines the results. Reach it only
-// through Dispatch(), which checks the CPU.
+// The kernel for x86-64 with AVX-512, from Ice Lake and Zen 4 on. Earlier CPUs
+// with AVX-512 are left out because it lowers their clock speed. portable.h
+// specifies each operation. Call it only through Dispatch(), which checks the
+// CPU.
 
 #pragma once
 
@@ -21,7 +22,7 @@ struct Avx512Kernel : Avx2PdepKernel {
 
 #if defined(__x86_64__)
   template <typename Routine, typename Result, typename... Args>
-  [[gnu::flatten, ALEPH_AVX512]] static Result Enter(Args... args) {
+  [[gnu::flatten, ALEPH_AVX512]] static Result RunRoutine(Args... args) {
     return Routine::template Run<Avx512Kernel>(args...);
   }
 
@@ -34,42 +35,46 @@ struct Avx512Kernel : Avx2PdepKernel {
     for (uint64_t i = 0; i < 32; i += 8) {
       const auto lanes = static_cast<__mmask8>(wanted >> i);
       const __m512i terms =
-          (_mm512_maskz_loadu_epi64(lanes, a + 8 * i) & Each(a_mask)) ^
-          (_mm512_maskz_loadu_epi64(lanes, b + 8 * i) & Each(b_mask));
-      bits |=
-          uint32_t{_mm512_test_epi64_mask(_mm512_popcnt_epi64(terms), Each(1))}
-          << i;
+          (_mm512_maskz_loadu_epi64(lanes, a + 8 * i) & Broadcast(a_mask)) ^
+          (_mm512_maskz_loadu_epi64(lanes, b + 8 * i) & Broadcast(b_mask));
+      bits |= uint32_t{_mm512_test_epi64_mask(_mm512_popcnt_epi64(terms),
+                                              Broadcast(1))}
+              << i;
       if (count <= i + 8) break;
     }
     return bits;
   }
 
-  // Takes eight pivots at a time, with every equation that they reach shifted
-  // to begin at the row where the first of the eight starts. `low` has the 64
-  // rows from there. `high` has the next 32, and the results above them.
+  // Reduces eight equations against each other, and then eliminates their eight
+  // pivots from the later equations, eight at a time. Every equation involved
+  // is first shifted so that bit 0 is row `base`, where the first of the eight
+  // starts. `low` holds the coefficients of the 64 rows from `base`. `high`
+  // holds those of the next 32 rows, and the results in its top half. A group
+  // that does not fit this form goes to the portable code.
   [[ALEPH_AVX512]] static void Eliminate(uint64_t* terms, uint64_t* heads,
                                          size_t count) {
-    const __m512i starts = Each(kNoHead);
+    const __m512i starts = Broadcast(kNoHead);
     for (size_t first = 0; first < count; first += 8) {
       const uint64_t base = heads[first] & kNoHead;
       __m512i own = _mm512_loadu_si512(terms + first);
       __m512i head = _mm512_loadu_si512(heads + first);
-      __m512i shift = (head & starts) - Each(base);
+      __m512i shift = (head & starts) - Broadcast(base);
       const __mmask8 too_far = _mm512_mask_cmpgt_epu64_mask(
-          _mm512_test_epi64_mask(own, own), shift, Each(32));
-      __m512i low = Up(own, shift);
-      __m512i high = Down(own, Each(64) - shift) | (head & ~starts);
+          _mm512_test_epi64_mask(own, own), shift, Broadcast(32));
+      __m512i low = ShiftLeft(own, shift);
+      __m512i high = ShiftRight(own, Broadcast(64) - shift) | (head & ~starts);
 
-      // std::array would drop the alignment.
+      // Plain arrays, because std::array would drop the vector type's
+      // alignment.
       __m512i lows[8];
       __m512i highs[8];
       __m512i pivots[8];
-      __m512i all_pivots = Each(1);
+      __m512i all_pivots = Broadcast(1);
 #pragma GCC unroll 8
       for (size_t i = 0; i < 8; ++i) {
-        lows[i] = _mm512_maskz_permutexvar_epi64(0xff, Each(i), low);
-        highs[i] = _mm512_maskz_permutexvar_epi64(0xff, Each(i), high);
-        pivots[i] = lows[i] & _mm512_sub_epi64(Each(0), lows[i]);
+        lows[i] = _mm512_maskz_permutexvar_epi64(0xff, Broadcast(i), low);
+        highs[i] = _mm512_maskz_permutexvar_epi64(0xff, Broadcast(i), high);
+        pivots[i] = lows[i] & _mm512_sub_epi64(Broadcast(0), lows[i]);
         all_pivots |= pivots[i];
         const __mmask8 has_it = _mm512_mask_test_epi64_mask(
             static_cast<__mmask8>(0xfe << i), low, pivots[i]);
@@ -82,29 +87,31 @@ struct Avx512Kernel : Avx2PdepKernel {
         PortableKernel::Eliminate(terms + first, heads + first, 8);
         continue;
       }
-      _mm512_storeu_si512(
-          terms + first,
-          Down(low, shift) | Up(high & starts, Each(64) - shift));
+      _mm512_storeu_si512(terms + first,
+                          ShiftRight(low, shift) |
+                              ShiftLeft(high & starts, Broadcast(64) - shift));
       _mm512_storeu_si512(heads + first, (head & starts) | (high & ~starts));
 
-      // The next 24 are nearly always enough, so the loop's end is foreseen.
+      // The pivots rarely reach past the next 24 equations. Always processing
+      // at least 24 makes the loop's exit branch predictable.
       const uint64_t last_pivot = base + 63 - __builtin_clzll(all_pivots[0]);
       for (size_t k = first + 8;
            k < first + 32 || (heads[k] & kNoHead) <= last_pivot; k += 8) {
         own = _mm512_loadu_si512(terms + k);
         head = _mm512_loadu_si512(heads + k);
-        shift = (head & starts) - Each(base);
-        const __m512i before = Up(own, shift);
+        shift = (head & starts) - Broadcast(base);
+        const __m512i before = ShiftLeft(own, shift);
         low = before;
-        high = Each(0);
+        high = Broadcast(0);
 #pragma GCC unroll 8
         for (size_t i = 0; i < 8; ++i) {
           const __mmask8 has_it = _mm512_test_epi64_mask(low, pivots[i]);
           low = _mm512_mask_xor_epi64(low, has_it, low, lows[i]);
           high = _mm512_mask_xor_epi64(high, has_it, high, highs[i]);
         }
-        _mm512_storeu_si512(terms + k, own ^ Down(low ^ before, shift) ^
-                                           Up(high & starts, Each(64) - shift));
+        _mm512_storeu_si512(
+            terms + k, own ^ ShiftRight(low ^ before, shift) ^
+                           ShiftLeft(high & starts, Broadcast(64) - shift));
         _mm512_storeu_si512(heads + k, head ^ (high & ~starts));
       }
     }
@@ -116,12 +123,12 @@ struct Avx512Kernel : Avx2PdepKernel {
     __m512i solved = _mm512_loadu_si512(columns);
 #pragma GCC unroll 4
     for (size_t row = 64; row != 0; --row) {
-      const __m512i sums =
-          _mm512_popcnt_epi64(solved & Down(Each(terms[row - 1]), Each(1)));
+      const __m512i sums = _mm512_popcnt_epi64(
+          solved & ShiftRight(Broadcast(terms[row - 1]), Broadcast(1)));
       solved = _mm512_add_epi64(solved, solved);
-      solved =
-          _mm512_mask_xor_epi64(solved, results[row - 1], solved, Each(1)) ^
-          (sums & Each(1));
+      solved = _mm512_mask_xor_epi64(solved, results[row - 1], solved,
+                                     Broadcast(1)) ^
+               (sums & Broadcast(1));
     }
     _mm512_mask_storeu_epi64(columns, static_cast<__mmask8>(LowBits(count)),
                              solved);
@@ -147,14 +154,15 @@ struct Avx512Kernel : Avx2PdepKernel {
   }
 
  private:
-  [[ALEPH_AVX512]] static __m512i Each(uint64_t word) {
+  [[ALEPH_AVX512]] static __m512i Broadcast(uint64_t word) {
     return _mm512_set1_epi64(static_cast<int64_t>(word));
   }
-  // Shifts that give zero from 64 on. The forms with no mask make g++ 12 warn.
-  [[ALEPH_AVX512]] static __m512i Up(__m512i words, __m512i counts) {
+  // Shift each lane by its count, giving zero for a count of 64 or more. The
+  // masked intrinsics are used because the unmasked ones make g++ 12 warn.
+  [[ALEPH_AVX512]] static __m512i ShiftLeft(__m512i words, __m512i counts) {
     return _mm512_maskz_sllv_epi64(0xff, words, counts);
   }
-  [[ALEPH_AVX512]] static __m512i Down(__m512i words, __m512i counts) {
+  [[ALEPH_AVX512]] static __m512i ShiftRight(__m512i words, __m512i counts) {
     return _mm512_maskz_srlv_epi64(0xff, words, counts);
   }
 #endif

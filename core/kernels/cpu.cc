@@ -24,7 +24,8 @@ Cpu DetectCpu() {
   __get_cpuid(1, &signature, &unused, &unused, &unused);
   const unsigned family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
   constexpr unsigned kZen3Family = 0x19;
-  // Hygon's parts are Zen 1 under another vendor name.
+  // Every vendor but Intel is judged by family, because Hygon's CPUs are Zen 1
+  // under another vendor name.
   cpu.fast_pdep = __builtin_cpu_is("intel") || family >= kZen3Family;
 #elif defined(__aarch64__)
   cpu.neon = true;  // Every aarch64 system has it.

@@ -32,7 +32,7 @@ KernelId BestKernel(Cpu cpu) {
   KernelId best = 0;
   for (KernelId id = 0; id < AllKernels::kInfo.size(); ++id) {
     const KernelInfo& kernel = AllKernels::kInfo[id];
-    if (kernel.runs_on(cpu) && kernel.suits(cpu)) best = id;
+    if (kernel.runs_on(cpu) && kernel.is_fast_on(cpu)) best = id;
   }
   return best;
 }

@@ -1,9 +1,11 @@
-// Chooses a kernel at run time.
+// Chooses a kernel at run time. A kernel is one CPU type's implementation of
+// the operations in portable.h.
 //
-// A routine is a struct with a static function template Run<Kernel>(...),
-// marked ALEPH_INLINE, that calls the kernel's operations. Dispatch<Routine>()
-// returns it compiled whole for the active kernel, so a hot loop pays for the
-// choice once.
+// Code that uses those operations is written as a routine: a struct with a
+// static function template Run<Kernel>(...), marked ALEPH_INLINE.
+// Dispatch<Routine>() returns a pointer to that function as compiled for the
+// active kernel, with every operation inlined. So a hot loop costs one indirect
+// call, not one for each operation.
 
 #pragma once
 
@@ -23,29 +25,29 @@ namespace aleph::internal {
 struct KernelInfo {
   const char* name;
   bool (*runs_on)(Cpu);
-  bool (*suits)(Cpu);
+  bool (*is_fast_on)(Cpu);
 };
 
 template <typename... Kernels>
 struct KernelList {
   static constexpr std::array<KernelInfo, sizeof...(Kernels)> kInfo = {
-      {{Kernels::kName, &Kernels::RunsOn, &Kernels::Suits}...}};
+      {{Kernels::kName, &Kernels::RunsOn, &Kernels::IsFastOn}...}};
 
-  // The unnamed argument gives the routine's signature.
+  // The unnamed argument serves only to deduce the routine's signature.
   template <typename Routine, typename Result, typename... Args>
   static auto Compiled(size_t kernel, Result (* /*run*/)(Args...)) {
     static constexpr std::array<Result (*)(Args...), sizeof...(Kernels)> kAll =
-        {&Kernels::template Enter<Routine, Result, Args...>...};
+        {&Kernels::template RunRoutine<Routine, Result, Args...>...};
     return kAll[kernel];
   }
 };
 
-// A new kernel is a file like avx512.h and a place in this list. Of those that
-// suit a CPU, the last is chosen.
+// To add a kernel, write a file like avx512.h and add it to this list. The best
+// kernel for a CPU is the last one here that runs on it and is fast on it.
 using AllKernels = KernelList<PortableKernel, NeonKernel, Avx2Kernel,
                               Avx2PdepKernel, Avx512Kernel>;
 
-// A place in that list.
+// An index into AllKernels.
 using KernelId = size_t;
 
 KernelId BestKernel(Cpu cpu);
@@ -58,7 +60,8 @@ std::optional<KernelId> KernelNamed(std::string_view name, Cpu cpu);
 KernelId ActiveKernel();
 const char* ActiveKernelName();
 
-// For tests; affects objects made afterwards. The CPU must run `kernel`.
+// For tests. Affects the filters and builders that are created afterwards. The
+// CPU must support `kernel`.
 void ForceKernel(KernelId kernel);
 
 template <typename Routine>

@@ -1,4 +1,4 @@
-// The kernel for aarch64. portable.h defines the results.
+// The kernel for aarch64. portable.h specifies each operation.
 
 #pragma once
 
@@ -16,7 +16,7 @@ struct NeonKernel : PortableKernel {
 
 #if defined(__aarch64__)
   template <typename Routine, typename Result, typename... Args>
-  [[gnu::flatten]] static Result Enter(Args... args) {
+  [[gnu::flatten]] static Result RunRoutine(Args... args) {
     return Routine::template Run<NeonKernel>(args...);
   }
 
@@ -34,8 +34,9 @@ struct NeonKernel : PortableKernel {
         return (Vector(a + 8 * word) & a_masks) ^
                (Vector(b + 8 * word) & b_masks);
       };
-      // Four words' counts, two bytes each. Multiplying their low bits gathers
-      // them: bit 16j moves up by 48 - 15j, to 48 + j.
+      // Count the set bits of four words, into 16 bits each. One multiplication
+      // then gathers the lowest bit of each count: bit 16j moves up by 48 -
+      // 15j, to 48 + j.
       const uint8x16_t quarters =
           vpaddq_u8(vcntq_u8(terms(i)), vcntq_u8(terms(i + 2)));
       const uint8x8_t halves = vget_low_u8(vpaddq_u8(quarters, quarters));
@@ -66,8 +67,9 @@ struct NeonKernel : PortableKernel {
             vtstq_s32(slots ^ tops, slots ^ vnegq_s32(slots)));
       }
     };
-    // One byte for each two, masked to two bits, and then summed in fours: a
-    // bit for each byte of the window, set if its slot differs.
+    // Build a mask with one bit for each byte of the window, set if that byte's
+    // slot differs: take every second byte, keep two of its bits, and add the
+    // bytes in groups of four.
     const uint8x16_t weights = vreinterpretq_u8_u32(vdupq_n_u32(0xc0300c03));
     const uint8x16_t pairs =
         vpaddq_u8(vuzp1q_u8(differing(0), differing(16)) & weights,
@@ -77,7 +79,8 @@ struct NeonKernel : PortableKernel {
     return AnyBit(~differs, kWidth * begin, kWidth * end);
   }
 
-  // As in avx512.h, but the four pivots are found in ordinary registers.
+  // The algorithm of Avx512Kernel::Eliminate(), with four pivots at a time,
+  // which are found in scalar registers.
   static void Eliminate(uint64_t* terms, uint64_t* heads, size_t count) {
     for (size_t first = 0; first < count; first += 4) {
       const uint64_t base = heads[first] & kNoHead;
@@ -119,8 +122,9 @@ struct NeonKernel : PortableKernel {
       for (size_t k = first + 4; (heads[k] & kNoHead) <= last_pivot; k += 2) {
         const uint64x2_t own = vld1q_u64(terms + k);
         const uint64x2_t head = vld1q_u64(heads + k);
-        // A shift takes its count from one byte, and goes down if that is
-        // negative. The second equation may start too far on for that.
+        // A NEON shift uses only the low byte of its count, and shifts right if
+        // that byte is negative. The second equation may start so far on that
+        // its count wraps, so mask out distances of 64 or more.
         const uint64x2_t distance = (head & kNoHead) - base;
         const int64x2_t shift = vreinterpretq_s64_u64(distance);
         const uint64x2_t before =
@@ -142,7 +146,7 @@ struct NeonKernel : PortableKernel {
 
   static void Substitute(const uint64_t* terms, const uint8_t* results,
                          uint64_t* columns, size_t count) {
-    // Two columns in each vector.
+    // Each vector holds two columns.
     uint64x2x4_t solved = vld1q_u64_x4(columns);
     const int8x16_t to_bit_zero = {0, -1, -2, -3, -4, -5, -6, -7};
     for (size_t row = 64; row-- > 0;) {

@@ -1,6 +1,7 @@
-// The operations that differ between CPUs, in plain C++. This is their
-// definition: every other kernel inherits them, replaces those that it can do
-// faster, and gives the same results.
+// The portable kernel: the operations that have CPU-specific versions, in plain
+// C++. This file is their specification. Every other kernel inherits from it,
+// overrides the operations that it can do faster, and must give the same
+// results.
 
 #pragma once
 
@@ -14,7 +15,8 @@
 
 namespace aleph::internal {
 
-// [rank][byte] is the position of the byte's set bit of that rank.
+// kSelectInByte[rank][byte] is the position of the set bit in `byte` that has
+// `rank` set bits below it.
 inline constexpr auto kSelectInByte = [] {
   std::array<std::array<uint8_t, 256>, 8> table{};
   for (unsigned byte = 0; byte < 256; ++byte) {
@@ -27,14 +29,17 @@ inline constexpr auto kSelectInByte = [] {
 }();
 
 struct PortableKernel {
-  // What ALEPH_KERNEL calls it.
+  // The value of the environment variable ALEPH_KERNEL that selects this
+  // kernel.
   static constexpr const char* kName = "portable";
-  // Whether the CPU has its instructions, and whether they are quick there.
+  // Whether the CPU has this kernel's instructions, and whether they are fast
+  // on it.
   static bool RunsOn(Cpu /*cpu*/) { return true; }
-  static bool Suits(Cpu /*cpu*/) { return true; }
-  // Compiles a whole routine with those instructions.
+  static bool IsFastOn(Cpu /*cpu*/) { return true; }
+  // Runs a routine (dispatch.h), inlined in full and compiled with this
+  // kernel's instruction set.
   template <typename Routine, typename Result, typename... Args>
-  [[gnu::flatten]] static Result Enter(Args... args) {
+  [[gnu::flatten]] static Result RunRoutine(Args... args) {
     return Routine::template Run<PortableKernel>(args...);
   }
 
@@ -42,7 +47,7 @@ struct PortableKernel {
 
   static uint64_t Parity(uint64_t word) { return __builtin_parityll(word); }
 
-  // 64 for zero.
+  // Returns 64 if `word` is zero.
   static uint64_t TrailingZeros(uint64_t word) {
     return word == 0 ? 64 : __builtin_ctzll(word);
   }
@@ -73,8 +78,9 @@ struct PortableKernel {
     return bits;
   }
 
-  // `slots` is 8 / kWidth slots of 2 or 4 bytes. Sets the top bit of each one
-  // that is a prefix of `hash` (core/table/prefix.h), or is zero.
+  // `slots` holds 8 / kWidth slots of 2 or 4 bytes. The result has the top bit
+  // of each slot set if the slot is zero, or is a hash prefix that matches
+  // `hash` (core/table/prefix.h).
   //
   // Negating a slot flips exactly the bits above its marker:
   //
@@ -86,16 +92,18 @@ struct PortableKernel {
     static_assert(kWidth == 2 || kWidth == 4);
     constexpr uint64_t kOnes = kAllBits / LowBits(8 * kWidth);
     constexpr uint64_t kTops = kOnes << (8 * kWidth - 1);
-    // Top bits are handled apart, so that nothing carries into the next slot.
+    // The top bit of each slot is handled separately, so that no carry or
+    // borrow crosses into the next slot.
     const uint64_t negated = (kTops - (slots & ~kTops)) ^ (~slots & kTops);
     const uint64_t differs =
         (slots ^ (hash >> (64 - 8 * kWidth)) * kOnes) & (slots ^ negated);
     return ~(((differs & ~kTops) + ~kTops) | differs) & kTops;
   }
 
-  // `window` is kWindowBytes of such slots, unaligned and all readable. Whether
-  // one of those from `begin` up to `end` matches in that sense. Requires
-  // begin < end <= kWindowBytes / kWidth.
+  // Whether any of the slots [begin, end) of `window` matches `hash`, as
+  // MatchSlots() defines it. `window` needs no alignment, and all its
+  // kWindowBytes bytes must be readable. Requires begin < end <= kWindowBytes /
+  // kWidth.
   static constexpr size_t kWindowBytes = 64;
   template <int kWidth>
   static bool AnySlotMatches(const char* window, size_t begin, size_t end,
@@ -112,17 +120,20 @@ struct PortableKernel {
     }
   }
 
-  // Gaussian elimination of `count` equations over GF(2), sorted by start.
-  // Equation i has the coefficients terms[i] from row heads[i] % 2^32 on, and
-  // the results heads[i] >> 32. Each in turn takes its first coefficient as its
-  // pivot, and is added to the later ones that have that coefficient too:
+  // Gaussian elimination of `count` equations over GF(2), sorted by the row in
+  // which they start. Equation i starts in row heads[i] % 2^32, bit j of
+  // terms[i] is its coefficient j rows later, and heads[i] >> 32 is its
+  // right-hand side (its results). Each equation in turn takes its first
+  // nonzero coefficient as its pivot, and is added to every later equation that
+  // has a 1 in that row:
   //
   //   row    0 1 2 3 4        0 1 2 3 4
   //          1 1 0 1          1 1 0 1      pivot in row 0
   //          1 0 1 1    ->    0 1 1 0      pivot in row 1
   //            1 1 0 1          0 0 0 1    pivot in row 4
   //
-  // Both arrays go on with kPaddingEquations of no terms and the head kNoHead.
+  // Both arrays must have kPaddingEquations more elements after `count`, with
+  // terms of 0 and heads of kNoHead.
   static constexpr size_t kPaddingEquations = 40;
   static constexpr uint64_t kNoHead = 0xffffffff;
   static void Eliminate(uint64_t* terms, uint64_t* heads, size_t count) {
@@ -141,14 +152,16 @@ struct PortableKernel {
     }
   }
 
-  // Back-substitutes 64 rows, last first, in `count` <= 8 columns. Row i has
-  // the coefficients terms[i], from itself on, or none, and bit c of results[i]
-  // is its result in column c. Bit j of columns[c] comes in as the solution of
-  // row 64 + j, and goes out as that of row j. There are 8 such words, and
-  // those from `count` on are left alone.
+  // Back-substitutes 64 rows, last row first, in `count` <= 8 columns. terms[i]
+  // is the coefficients of row i's equation, starting at row i, or 0 if the row
+  // has none. Bit c of results[i] is that equation's result in column c. On
+  // entry, bit j of columns[c] is the solution of row 64 + j; on return it is
+  // the solution of row j. `columns` must have 8 words, and those from `count`
+  // on are not changed.
   static void Substitute(const uint64_t* terms, const uint8_t* results,
                          uint64_t* columns, size_t count) {
-    // Columns are independent, and several at once hide each one's latency.
+    // Columns are independent, so solving four at once hides the latency of
+    // each.
     std::array<uint64_t, 4> solved;
     for (size_t first = 0; first < count; first += solved.size()) {
       std::memcpy(solved.data(), columns + first, sizeof solved);
@@ -173,7 +186,7 @@ struct PortableKernel {
   }
 
  private:
-  // Byte i counts the set bits of bytes 0 to i.
+  // Byte i of the result is the number of set bits in bytes 0 to i of `word`.
   static uint64_t ByteSums(uint64_t word) {
     word -= word >> 1 & 0x55 * kEachByte;
     word = (word & 0x33 * kEachByte) + (word >> 2 & 0x33 * kEachByte);

@@ -1,9 +1,9 @@
-// Shifts a range of a packed bit array, kBytes (16 or 32) at a time. Bit i of
-// an array is bit i % 8 of its byte i / 8.
+// Shifts a range of a packed bit array, kBytes (16 or 32) bytes at a time. Bit
+// i of an array is bit i % 8 of its byte i / 8.
 //
-// Both moves take a distance of 1 to 56 bits and fill the hole that they leave
-// with `fill`. Other bits keep their values, but the kBytes bytes on each
-// side may be read and written back.
+// MoveBitsUp() and MoveBitsDown() take a distance `by` of 1 to 56 bits, and
+// write `fill` into the gap that they leave. Other bits keep their values, but
+// the kBytes bytes on each side of the range may be read and written back.
 
 #pragma once
 
@@ -15,7 +15,8 @@
 
 namespace aleph::internal {
 
-// One of the compiler's own vectors, which need no particular CPU.
+// kBytes bytes as a generic compiler vector of words, which compiles for any
+// CPU.
 template <size_t kBytes>
 struct Words {
   ALEPH_INLINE explicit Words(const char* from) {
@@ -26,7 +27,7 @@ struct Words {
   uint64_t lanes [[gnu::vector_size(kBytes)]];
 };
 
-// At least 57 bits, starting at `bit`.
+// Returns the bits starting at `bit`. At least the lowest 57 are valid.
 ALEPH_INLINE uint64_t LoadBits(const char* bits, size_t bit) {
   return Load<uint64_t>(bits + bit / 8) >> bit % 8;
 }

@@ -1,4 +1,5 @@
-// PackedStore: the counters.
+// The methods of PackedStore that read and write counters. packed_store.h
+// describes their encoding.
 
 #include <algorithm>
 #include <cstring>
@@ -11,7 +12,7 @@ size_t PackedStore::Digits(uint64_t value) {
   return value == 0 ? 0 : CeilDiv(64 - __builtin_clzll(value), kDigitBits);
 }
 
-// Returns the end of what it wrote.
+// Returns a pointer past the last word written.
 uint16_t* PackedStore::WriteCounter(uint16_t* words, size_t rank,
                                     uint64_t value) {
   for (; value != 0; value >>= kDigitBits) {
@@ -21,7 +22,8 @@ uint16_t* PackedStore::WriteCounter(uint16_t* words, size_t rank,
   return words;
 }
 
-// The first counter word of the slot of `rank`, or where it would go.
+// The index of the first counter word of the slot with this `rank`, or the
+// index at which one would be inserted.
 size_t PackedStore::FindCounter(const Pocket& pocket, size_t rank) {
   const uint16_t* words = pocket.Counters();
   return std::lower_bound(words, words + pocket.counter_words,
@@ -39,7 +41,8 @@ uint64_t PackedStore::AddToCounter(Pocket& pocket, size_t run, size_t slot,
   if (digits != old_digits) {
     const size_t words = pocket.counter_words + digits - old_digits;
     if (words > pocket.counter_capacity) {
-      // Where a sixteenth is more than the unit, it saves copying.
+      // Grow by an extra sixteenth, so that a pocket with many counters is not
+      // copied for every few words.
       Resize(pocket, pocket.Capacity(), words + words / 16);
     }
     uint16_t* at = pocket.Counters() + first;
@@ -58,7 +61,8 @@ uint64_t PackedStore::Counter(const Pocket& pocket, size_t run, size_t slot) {
   return ReadCounter(pocket, FindCounter(pocket, rank), rank).first;
 }
 
-// Its value, and its number of digits.
+// Returns the value and the number of digits of the counter that starts at word
+// `first`, or zeros if the slot with this `rank` has none.
 std::pair<uint64_t, size_t> PackedStore::ReadCounter(const Pocket& pocket,
                                                      size_t first,
                                                      size_t rank) {

@@ -1,4 +1,5 @@
-// CountingFilter: one key at a time, and resizing.
+// The methods of CountingFilter that handle single keys and resizing.
+// merging.cc has the rest.
 
 #include "core/library/counting_filter.h"
 
@@ -11,14 +12,16 @@
 namespace aleph::internal {
 namespace {
 
-// The runs that each insert or delete sweeps: the most that a new key spans.
+// How many slot runs each insert or delete sweeps for stale zero slots. A new
+// key's hash prefix spans at most this many.
 constexpr size_t kSweptRuns = 16;
-// A table halves when that leaves it three quarters full, so that many calls
-// pass before it resizes again.
+// The table halves when that would leave it under three quarters full, so that
+// many calls pass before it has to resize again.
 constexpr double kHalveBelow = 0.75 / 2;
-// Pockets begin to split a little before the generation ends, so that they are
-// ready for its longer prefixes. A full pocket has 640 keys or more, so this
-// leaves over two calls for each split.
+// Pockets start to split when the table is this full, a little before the
+// generation ends, so that their slots are ready for the next generation's
+// longer hash prefixes. A full pocket has at least 640 keys, so the last 1/256
+// of the capacity allows more than two inserts for each split.
 constexpr double kSplitAbove = 1 - 1.0 / 256;
 
 }  // namespace
@@ -29,20 +32,21 @@ CountingFilter::CountingFilter(double rate, uint64_t expected_keys)
 CountingFilter::CountingFilter(const RegimeOptions& options)
     : CountingFilter(Schedule(options), 0) {}
 
-// A key that comes again after an expansion has a longer prefix than it had.
-// With a target, it is counted on the old one. A regime promises the new
-// length.
+// A key that is inserted again after an expansion would get a longer hash
+// prefix than it got the first time. With a target, the repeat is counted on
+// the old prefix instead. A regime specifies the length of every new
+// fingerprint, so there the longer prefix is added.
 CountingFilter::CountingFilter(const Schedule& schedule, int generation)
     : table_(std::make_unique<PrefixTable>()),
       schedule_(schedule),
       repeat_rule_(schedule.HasTarget() ? IfCovered::kCount : IfCovered::kAdd) {
   SetGeneration(generation);
-  Settle();
+  FinishUpkeep();
 }
 
 void CountingFilter::InsertPrefetched(uint64_t hash) {
   PrepareToAdd();
-  table_->AddSoon(hash, prefix_bits_, repeat_rule_);
+  table_->AddDeferred(hash, prefix_bits_, repeat_rule_);
   used_ += 1;  // A new prefix is never shorter than a slot's address.
 }
 
@@ -77,14 +81,18 @@ bool CountingFilter::Remove(uint64_t hash) {
   const uint64_t prefix = PrefixToChange(hash, "Remove");
   if (prefix == 0) return false;
   RemovePrefix(prefix);
-  // One halving at a time: new prefixes must stay about as long as an address.
-  if (SlotsTaken() < kHalveBelow * capacity_ && generation_ > 0 && Settled()) {
+  // Finish one halving before starting the next. Otherwise new hash prefixes
+  // could become much shorter than the table's addresses, and each would span
+  // many slot runs.
+  if (SlotsTaken() < kHalveBelow * capacity_ && generation_ > 0 &&
+      ResizeDone()) {
     SetGeneration(generation_ - 1);
   }
   try {
-    Advance();
+    DoUpkeepStep();
   } catch (const std::bad_alloc&) {
-    // The key is gone all the same, and a later call resizes the table.
+    // The key has been removed, so do not report a failure. A later call will
+    // resize the table.
   }
   return true;
 }
@@ -94,7 +102,8 @@ bool CountingFilter::Rejuvenate(uint64_t hash) {
   const uint64_t prefix = PrefixToChange(hash, "Rejuvenate");
   if (prefix == 0) return false;
   if (Length(prefix) < prefix_bits_) {
-    // In this order, a failed allocation leaves the key covered.
+    // Add before removing, so that the key still matches if the allocation
+    // fails.
     Add(MakePrefix(hash, kMaxPrefixBits), prefix_bits_, 1, IfCovered::kAdd);
     RemovePrefix(prefix);
   }
@@ -103,19 +112,20 @@ bool CountingFilter::Rejuvenate(uint64_t hash) {
 
 void CountingFilter::Expand() {
   SetGeneration(generation_ + 1);
-  Settle();
+  FinishUpkeep();
 }
 
 void CountingFilter::Shrink() {
   const int smallest =
       schedule_.GenerationFor(SlotsWanted(Count(), table_->entries()));
   SetGeneration(generation_);
-  for (Settle(); generation_ > smallest; Settle()) {
+  for (FinishUpkeep(); generation_ > smallest; FinishUpkeep()) {
     SetGeneration(generation_ - 1);
   }
 }
 
-// The longest prefix that matches, or zero.
+// The longest stored hash prefix that matches `hash`, or zero if none does.
+// Throws, naming `method`, if this filter does not allow deletes.
 uint64_t CountingFilter::PrefixToChange(uint64_t hash,
                                         const char* method) const {
   if (deduplicated_) {
@@ -132,21 +142,22 @@ bool CountingFilter::Add(uint64_t known, int length, uint64_t copies,
                          IfCovered rule) {
   if (!table_->Add(known, length, copies, rule)) return false;
   if (!schedule_.HasTarget()) {
-    used_ +=
-        static_cast<double>(copies) * Span(std::min(Length(known), length));
+    used_ += static_cast<double>(copies) *
+             SlotsSpanned(std::min(Length(known), length));
   }
   return true;
 }
 
 void CountingFilter::RemovePrefix(uint64_t prefix) {
   table_->Remove(prefix);
-  if (table_->HasStaleSlots()) calm_adds_ = 0;
-  if (!schedule_.HasTarget()) used_ -= Span(Length(prefix));
+  if (table_->HasStaleSlots()) adds_until_upkeep_ = 0;
+  if (!schedule_.HasTarget()) used_ -= SlotsSpanned(Length(prefix));
 }
 
-// With a target, no prefix is added under a shorter one that is not void, so
-// their rates add up. In a regime, those of one length are disjoint, and those
-// of different lengths overlap by chance.
+// With a target, a hash prefix is never added inside the range of a shorter
+// one, unless that one is void. So the rates of the prefixes simply add up. In
+// a regime, prefixes of one length are disjoint, and those of different lengths
+// overlap at random.
 double CountingFilter::ExpectedRate() const {
   const LengthCounts counts = table_->CountByLength().entries;
   double rate = 0;
@@ -168,21 +179,23 @@ FilterStats CountingFilter::Stats() const {
           prefix_bits_ - address_bits};
 }
 
-// The slots that the papers give to a prefix of `length`.
-double CountingFilter::Span(int length) const {
+// The slots that a hash prefix of `length` bits takes in a textbook Aleph
+// Filter: 1, doubled for each bit that it is shorter than a slot's address.
+double CountingFilter::SlotsSpanned(int length) const {
   return static_cast<double>(
       int64_t{1} << std::max(schedule_.AddressBits(generation_) - length, 0));
 }
 
-// The slots of prefixes of up to `longest` bits. In a regime, each copy has its
-// own, as in the papers. A double, because the sum can pass 2^64.
+// The textbook slots taken by hash prefixes of up to `longest` bits. In a
+// regime, each copy of a key takes slots of its own, as in the published
+// design. The result is a double because it can exceed 2^64.
 double CountingFilter::UsedSlots(int longest) const {
   const PrefixTable::Counts both = table_->CountByLength();
   const LengthCounts& counts =
       schedule_.HasTarget() ? both.entries : both.copies;
   double slots = 0;
   for (int length = 0; length <= longest; ++length) {
-    slots += static_cast<double>(counts[length]) * Span(length);
+    slots += static_cast<double>(counts[length]) * SlotsSpanned(length);
   }
   return slots;
 }
@@ -191,7 +204,7 @@ void CountingFilter::SetGeneration(int generation) {
   if (schedule_.AddressBits(generation) > Schedule::kMaxAddressBits) {
     throw std::length_error("aleph: a filter has at most 2^46 slots");
   }
-  calm_adds_ = 0;
+  adds_until_upkeep_ = 0;
   generation_ = generation;
   prefix_bits_ = schedule_.PrefixBits(generation);
   depth_ = schedule_.Depth(generation);
@@ -200,9 +213,11 @@ void CountingFilter::SetGeneration(int generation) {
   used_ = UsedSlots(kMaxPrefixBits);
 }
 
+// Called before each key is added. Starts the next generation when the table is
+// full, and does one step of any resizing or sweeping that is due.
 void CountingFilter::PrepareToAdd() {
-  if (!ALEPH_UNLIKELY(calm_adds_ == 0)) {
-    --calm_adds_;
+  if (!ALEPH_UNLIKELY(adds_until_upkeep_ == 0)) {
+    --adds_until_upkeep_;
     return;
   }
   if (SlotsTaken() + 1 > capacity_) SetGeneration(generation_ + 1);
@@ -210,32 +225,33 @@ void CountingFilter::PrepareToAdd() {
     depth_ = schedule_.Depth(generation_ + 1);
     split_bits_ = schedule_.PrefixBits(generation_ + 1);
   }
-  resting_ = !resting_;
-  if (resting_) {
+  skip_resize_ = !skip_resize_;
+  if (skip_resize_) {
     table_->Sweep(kSweptRuns);
   } else {
-    Advance();
+    DoUpkeepStep();
   }
-  // An added key takes two slots at most: see SlotsWanted().
-  if (Settled() && !table_->HasStaleSlots()) {
-    calm_adds_ = static_cast<uint64_t>(
+  // If no work is left, skip these checks until the table could next need to
+  // split. Each added key takes at most two slots: see SlotsWanted().
+  if (ResizeDone() && !table_->HasStaleSlots()) {
+    adds_until_upkeep_ = static_cast<uint64_t>(
         std::max(kSplitAbove * capacity_ - 1 - SlotsTaken(), 0.0) / 2);
   }
 }
 
-// Does one call's share of sweeping and resizing.
-void CountingFilter::Advance() {
+// Sweeps a few slot runs, and splits or joins at most one pocket.
+void CountingFilter::DoUpkeepStep() {
   table_->Sweep(kSweptRuns);
   if (table_->directory().Depth() < depth_) {
     table_->SplitNext(split_bits_);
-  } else if (!Settled()) {
+  } else if (!ResizeDone()) {
     table_->JoinNext(prefix_bits_, LongestKept());
   }
 }
 
-void CountingFilter::Settle() {
+void CountingFilter::FinishUpkeep() {
   table_->Sweep(SIZE_MAX);
-  while (!Settled()) Advance();
+  while (!ResizeDone()) DoUpkeepStep();
 }
 
 }  // namespace aleph::internal

@@ -1,10 +1,14 @@
-// The engine of aleph::Filter, on hashes. <aleph/filter.h> states the contract.
+// The implementation of aleph::Filter, which takes hashes instead of keys.
+// <aleph/filter.h> documents the methods.
 //
-// The filter is a multiset of prefixes, with one copy for each key. The table
-// holds them; this class chooses their lengths, and when the table resizes.
+// The filter is a multiset of hash prefixes, with one copy for each key. A
+// PrefixTable stores them. This class chooses their lengths and decides when
+// the table resizes. A filter "has a target" if it was made from a
+// false-positive rate; otherwise it follows a Regime.
 //
-// A delete takes the longest prefix that matches. If that one was another
-// key's, then the deleted key's own is shorter and covers that key too.
+// A delete removes the longest hash prefix that matches the key. If that one
+// belonged to another key, then the deleted key's own prefix is no longer than
+// it, and so matches the other key too. No key is lost.
 
 #pragma once
 
@@ -21,9 +25,10 @@ namespace aleph::internal {
 
 class CountingFilter {
  public:
-  // The most hashes that a batched call takes.
+  // The most hashes that a batched Insert() or MayContain() accepts.
   static constexpr size_t kMaxBatch = 32;
-  // Merging or loading stops here, so that no count can wrap around.
+  // Merging and loading refuse to go past this many keys, so that no count can
+  // overflow.
   static constexpr uint64_t kMaxCount = uint64_t{1} << 62;
 
   explicit CountingFilter(double rate, uint64_t expected_keys = 0);
@@ -48,12 +53,14 @@ class CountingFilter {
   size_t MemoryUsage() const { return sizeof(*this) + table_->Bytes(); }
   FilterStats Stats() const;
 
-  // For loading: adds a prefix of 1 bit or more as it is, and never expands.
+  // For loading a saved filter: adds a hash prefix of 1 bit or more unchanged,
+  // and never expands the table.
   void AddPrefix(uint64_t prefix, uint64_t copies) {
     Add(prefix, kMaxPrefixBits, copies, IfCovered::kAdd);
   }
 
-  // Whether keys may share one copy of a prefix, which rules out deletes.
+  // True once several keys may rely on one copy of a hash prefix, which makes
+  // deletes unsafe.
   bool deduplicated() const { return deduplicated_; }
   void set_deduplicated() { deduplicated_ = true; }
 
@@ -70,12 +77,14 @@ class CountingFilter {
   int LongestMerged() const;
   bool WithinTarget() const;
 
-  double Span(int length) const;
+  double SlotsSpanned(int length) const;
   double UsedSlots(int longest) const;
 
-  // What the table must have room for. With a target, that is its distinct
-  // prefixes. In a regime, copies and void slots count too, but at most as much
-  // again: an all-void table would stay as full however often it doubled.
+  // The slots that count against the table's capacity, given the `used` slots
+  // and the distinct hash prefixes (`entries`). With a target, only the
+  // distinct prefixes count. In a regime, repeats and the copies of void
+  // entries count too, but only up to twice `entries`: void entries double with
+  // the table, so a table full of them would otherwise keep expanding forever.
   template <typename Number>
   Number SlotsWanted(Number used, Number entries) const {
     return schedule_.HasTarget() ? entries : std::min(used, 2 * entries);
@@ -83,37 +92,40 @@ class CountingFilter {
   double SlotsTaken() const {
     return SlotsWanted(used_, static_cast<double>(table_->entries()));
   }
-  // With a target, bits beyond a new key's are not worth their memory.
+  // The length that hash prefixes are truncated to when pockets join. With a
+  // target, bits beyond those that a new key gets are not worth their memory.
   int LongestKept() const {
     return schedule_.HasTarget() ? prefix_bits_ : kMaxPrefixBits;
   }
 
   void SetGeneration(int generation);
   void PrepareToAdd();
-  bool Settled() const {
+  bool ResizeDone() const {
     return table_->directory().Depth() == depth_ &&
            !table_->directory().Resizing();
   }
-  void Advance();
-  void Settle();
+  void DoUpkeepStep();
+  void FinishUpkeep();
 
   std::unique_ptr<PrefixTable> table_;
   Schedule schedule_;
-  // What Insert() and Merge() do with a prefix that is covered already.
+  // What Insert() and Merge() do with a key that the table already matches.
   IfCovered repeat_rule_;
   bool deduplicated_ = false;
-  // Without a target: UsedSlots() of every length, kept up to date.
+  // A running value of UsedSlots(kMaxPrefixBits). Used only without a target.
   double used_ = 0;
 
-  // This many keys can be added before the table needs any upkeep.
-  uint64_t calm_adds_ = 0;
-  bool resting_ = false;  // Every second added key resizes no pocket.
+  // How many more keys can be added before PrepareToAdd() has to check for
+  // resizing or sweeping.
+  uint64_t adds_until_upkeep_ = 0;
+  // Alternates, so that only every second added key splits or joins a pocket.
+  bool skip_resize_ = false;
 
-  // These follow from the generation.
+  // The generation (schedule.h), and values derived from it.
   int generation_ = 0;
   int prefix_bits_ = 0;
-  int depth_ = 0;       // Where the table is heading,
-  int split_bits_ = 0;  // and the prefixes that its slots are to hold there.
+  int depth_ = 0;       // The depth that the table is resizing towards.
+  int split_bits_ = 0;  // The prefix length that a split sizes slots for.
   double capacity_ = 0;
 };
 

@@ -14,7 +14,7 @@ constexpr size_t kSavedVersionAt = 8;
 constexpr size_t kSavedSizeAt = 12;
 constexpr size_t kEnvelopeBytes =
     EnvelopeWriter::kHeaderBytes + EnvelopeWriter::kChecksumBytes;
-constexpr uint64_t kBytesAFetch = 16384;
+constexpr uint64_t kBytesPerFetch = 16384;
 
 [[noreturn]] void RefuseSize(uint64_t actual, uint64_t claimed) {
   RefuseToLoad(
@@ -88,12 +88,13 @@ uint64_t EnvelopeReader::Varint() {
 
 void EnvelopeReader::ReadAhead(uint64_t count) {
   if (count > Left()) RefuseToLoad("it is truncated");
-  // A new buffer, so that a long one does not outlast its use.
+  // Move the unread bytes to a new buffer, so that a large buffer from an
+  // earlier call is freed.
   buffer_ = std::vector<char>(buffer_.data() + next_,
                               buffer_.data() + buffer_.size());
   next_ = 0;
   while (buffer_.size() < count) {
-    const size_t more = std::min(unread_, kBytesAFetch);
+    const size_t more = std::min(unread_, kBytesPerFetch);
     buffer_.resize(buffer_.size() + more);
     char* added = &buffer_[buffer_.size() - more];
     Fetch(added, more);

@@ -1,5 +1,6 @@
-// What every version of the saved filter has around its body: a magic word, a
-// version and a size before it, and a checksum after. Both classes stream.
+// The framing that every version of the saved filter has: a magic string, a
+// version and a size before the body, and a checksum after it. The writer and
+// the reader both work on a stream, without holding the whole body.
 
 #pragma once
 
@@ -15,9 +16,10 @@
 
 namespace aleph::internal {
 
-// Takes the next bytes.
+// Receives the next bytes of the output.
 using ByteSink = std::function<void(std::string_view bytes)>;
-// Reads `count` bytes, or fewer at the end, and returns how many.
+// Reads `count` bytes, or fewer if the input ends, and returns how many it
+// read.
 using ByteSource = std::function<size_t(char* to, size_t count)>;
 
 // Throws a FormatError that names `cause`.
@@ -38,10 +40,11 @@ class EnvelopeWriter {
   ByteSink sink_;
 };
 
-// Every method throws FormatError. It reads no byte past the checksum.
+// Every method may throw FormatError. No byte past the checksum is read.
 class EnvelopeReader {
  public:
-  // Accepts versions 1 to `newest`. `available` is all that the source has.
+  // Accepts versions 1 to `newest`. `available` is the size of the source, if
+  // that is known.
   EnvelopeReader(uint32_t newest, std::optional<uint64_t> available,
                  ByteSource source);
 
@@ -57,11 +60,12 @@ class EnvelopeReader {
   // Unsigned LEB128 of up to 63 bits.
   uint64_t Varint();
 
-  // The bytes of the body that Next() has yet to give.
+  // The bytes of the body that Next() has not returned yet.
   uint64_t Left() const { return unread_ + (buffer_.size() - next_); }
-  // Fetches that many of them, which proves that the source has them.
+  // Buffers the next `count` bytes of the body, which proves that the source
+  // really has them.
   void ReadAhead(uint64_t count);
-  // Skips them, and checks the checksum.
+  // Skips the rest of the body, and verifies the checksum.
   void Finish();
 
  private:
@@ -72,7 +76,7 @@ class EnvelopeReader {
   std::vector<char> buffer_;
   size_t next_ = 0;
   uint64_t fetched_ = 0;
-  uint64_t unread_ = 0;  // Of the body, in the source.
+  uint64_t unread_ = 0;  // Bytes of the body not yet fetched.
   uint64_t size_ = 0;
   uint32_t version_ = 0;
 };

@@ -15,7 +15,8 @@ using internal::CountingFilter;
 
 namespace {
 
-// Calls use(hashes, count, offset) for one batch of `keys` after another.
+// Hashes `keys` in batches, and calls use(hashes, count, offset) for each
+// batch, where `offset` is the index of its first key.
 template <typename Use>
 void ForEachBatch(const std::string_view* keys, size_t count, const Use& use) {
   std::array<uint64_t, CountingFilter::kMaxBatch> hashes;

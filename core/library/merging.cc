@@ -1,4 +1,4 @@
-// CountingFilter: taking in another filter.
+// The methods of CountingFilter that merge another filter into this one.
 
 #include <algorithm>
 #include <stdexcept>
@@ -34,7 +34,8 @@ bool CountingFilter::Union(const CountingFilter& other) {
   const int longest = LongestMerged();
   other.table_->ForEachPrefix([&](uint64_t prefix, uint64_t /*copies*/) {
     if (!Add(prefix, longest, 1, IfCovered::kDrop)) return;
-    // The same key may be here with a longer prefix, which is now needless.
+    // This filter may hold the same key under a longer hash prefix. The prefix
+    // just added covers that one, so remove it.
     if (const uint64_t inside = table_->AnyInside(Shorten(prefix, longest))) {
       RemovePrefix(inside);
     }
@@ -42,15 +43,20 @@ bool CountingFilter::Union(const CountingFilter& other) {
   return WithinTarget();
 }
 
-// Prefixes arrive in hash order, and would crowd a table that grew as they
-// came. `copies` of them are added for certain, and any that is not covered.
+// Expands the table to its final size before a merge. The other filter's hash
+// prefixes arrive in hash order, so they would overflow the first pockets of a
+// table that grew only as they came. `copies` is the number of keys that are
+// certain to be added: all for Merge(), and 0 for Union(), which adds only
+// those that do not match yet.
 void CountingFilter::GrowFor(const CountingFilter& other, uint64_t copies) {
   const auto generation_for = [&](uint64_t fresh) {
     return schedule_.GenerationFor(SlotsWanted(
         Count() + std::max(copies, fresh), table_->entries() + fresh));
   };
   uint64_t fresh = other.table_->entries();
-  // A regime keeps a covered prefix, if it keeps the key at all.
+  // Leave out the hash prefixes that this filter already covers, since they
+  // take no new slot. The exception is Merge() in a regime, which stores them
+  // anyway.
   if (generation_for(fresh) > generation_ &&
       (copies == 0 || schedule_.HasTarget())) {
     other.table_->ForEachPrefix([&](uint64_t prefix, uint64_t /*copies*/) {
@@ -61,10 +67,11 @@ void CountingFilter::GrowFor(const CountingFilter& other, uint64_t copies) {
     });
   }
   SetGeneration(std::max(generation_, generation_for(fresh)));
-  Settle();
+  FinishUpkeep();
 }
 
-// Two bits more than a new key's, so that cutting adds little to the rate.
+// The length that merged hash prefixes are truncated to: two bits more than a
+// new key gets, so that truncating adds little to the false-positive rate.
 int CountingFilter::LongestMerged() const {
   return std::min(LongestKept() + 2, kMaxPrefixBits);
 }

@@ -1,18 +1,24 @@
-// A pocket of the library's table, and how to read it. PackedStore changes it.
+// The layout of one pocket of the library's table, and the methods that read
+// it. PackedStore has those that change it.
 //
-// It is one allocation: 256 runs of sorted slots, packed to the bit.
+// A pocket is one allocation that holds 256 slot runs. Slots are sorted, and
+// packed with no padding bits.
 //
 //   [anchors] [bitmap] [runs 0 to 127 ->  free  <- runs 128 to 255] [counters]
 //
-// The free slots are in the middle, so an insert moves a quarter of the slots
-// on average. The bitmap has a 1 for each run and then a 0 for each of its
-// slots. Its bits for the free slots, and one more at its end, are ones:
+// The free slots are in the middle, so an insert moves only a quarter of the
+// slots on average. The bitmap has a 1 for each slot run, followed by a 0 for
+// each slot of that run. The bits that correspond to free slots are ones, and
+// so is one extra bit at the end:
 //
 //   1 0 0 1 1 0 1 ...   run 0 has two slots, run 1 none, run 2 one
 //
-// So the 1 of run r, whose first slot is s, is bit r + s. An anchor is that
-// place for every 16th run, and a search starts from there.
-// No query reads the counters, which PackedStore describes.
+// So if slot run r starts at slot s, its 1 is bit r + s. The anchors store that
+// bit position for every 16th run, and the search for a run starts from the
+// anchor before it.
+//
+// The counters record repeated keys (see packed_store.h). Queries do not read
+// them.
 
 #pragma once
 
@@ -26,11 +32,11 @@
 
 namespace aleph::internal {
 
-// Slots of one width, side by side in a word.
+// Masks for processing as many slots of one width as fit in a word at once.
 struct Lanes {
-  uint64_t ones;  // The lowest bit of each.
-  uint64_t tops;  // The highest.
-  uint64_t bits;  // Of as many slots as one load is sure to hold.
+  uint64_t ones;  // The lowest bit of each slot.
+  uint64_t tops;  // The highest bit of each slot.
+  uint64_t bits;  // The total bits of the slots that one load always holds.
 };
 
 // Indexed by width.
@@ -46,19 +52,23 @@ inline constexpr auto kLanes = [] {
   return all;
 }();
 
-// In its methods, `local` is a hash or a prefix with the pocket's bits removed.
+// In these methods, `local` is a hash or a hash prefix, shifted left to remove
+// the pocket's address.
 struct PackedPocket {
   static constexpr int kRunBits = 8;
   static constexpr size_t kRuns = 1 << kRunBits;
   static constexpr size_t kAnchorRuns = 16;
   static constexpr size_t kAnchors = kRuns / kAnchorRuns;
-  // Capacities are multiples of this, so that they are whole 16-bit words.
+  // A pocket's capacity is a multiple of this many slots, so that the bitmap
+  // and the slots each take a whole number of 16-bit words.
   static constexpr size_t kCapacityUnit = 16;
 
-  // The greatest mean size at which to expand: five slots to a run.
+  // The table expands at the latest when pockets average this many slots, which
+  // is five for each slot run.
   static constexpr size_t kFullLoad = 5 * kRuns;
-  // Only keys chosen to collide reach these. The first is seven deviations
-  // above kFullLoad, and the second lets one load hold a run's zeros.
+  // The caps on a pocket and on a slot run, which only keys chosen to collide
+  // reach. kMaxSlots is seven standard deviations above kFullLoad. kMaxRunSlots
+  // lets one load read all of a run's zeros in the bitmap.
   static constexpr size_t kMaxSlots = 1536;
   static constexpr size_t kMaxRunSlots = 48;
 
@@ -72,13 +82,13 @@ struct PackedPocket {
 
   size_t Capacity() const { return kCapacityUnit * capacity_units; }
   size_t FreeSlots() const { return Capacity() - size; }
-  // The first slot of the upper half, and the end of the lower one.
+  // The first slot after the free slots, and the first free slot.
   size_t UpperBegin() const { return Anchors()[kAnchors / 2] - kRuns / 2; }
   size_t LowerEnd() const { return UpperBegin() - FreeSlots(); }
 
   uint16_t* Anchors() const { return reinterpret_cast<uint16_t*>(memory); }
   char* Bitmap() const { return memory + 2 * kAnchors; }
-  // The last 1 takes a word of 16 bits.
+  // The bitmap's final 1 takes a 16-bit word of its own.
   size_t BitmapBytes() const {
     return kRuns / 8 + kCapacityUnit / 8 * size_t{capacity_units} + 2;
   }
@@ -99,8 +109,8 @@ struct PackedPocket {
     return local << kRunBits >> (64 - width);
   }
 
-  // Starts loading what a query for `local` is likely to read, and with
-  // kToMiddle what an insert would move.
+  // Prefetches the memory that a query for `local` is likely to read. With
+  // kToMiddle, also prefetches the slots that an insert would move.
   template <bool kToMiddle>
   ALEPH_INLINE void Prefetch(uint64_t local) const {
     const size_t run = RunNumber(local);
@@ -113,7 +123,8 @@ struct PackedPocket {
       PrefetchAddress(reinterpret_cast<uintptr_t>(Bitmap()) +
                       BitmapBytes() / 2);
       PrefetchAddress(reinterpret_cast<uintptr_t>(Counters()));
-      // A fixed number, evenly spaced: a loop's end would be mispredicted.
+      // Prefetch nine evenly spaced addresses. A loop with a variable count
+      // would mispredict its exit.
       const auto to_middle =
           static_cast<intptr_t>(slots + SlotBytes() / 2 - guess);
       const intptr_t margin = 40 - (run / (kRuns / 2) * 80);
@@ -127,6 +138,7 @@ struct PackedPocket {
     }
   }
 
+  // Finds the slot run that `local` belongs to.
   template <typename Kernel>
   ALEPH_INLINE Run RunOf(uint64_t local) const {
     const size_t run = RunNumber(local);
@@ -134,8 +146,9 @@ struct PackedPocket {
     const char* words = Bitmap() + anchor / 8;
     const uint64_t first = Load<uint64_t>(words) >> anchor % 8;
 
-    // The run's 1 is nearly always in one of two words. Which is a coin toss,
-    // so both are searched; in the wrong one, the rank is out of range.
+    // The slot run's 1 is nearly always in the first or the second word from
+    // the anchor. A branch on which would often be mispredicted, so both are
+    // searched; in the wrong word the rank is out of range.
     size_t rank = run % kAnchorRuns;
     const size_t in_first = Kernel::Select(first, rank);
     rank -= Kernel::PopCount(first);
@@ -152,7 +165,8 @@ struct PackedPocket {
     return {bit - run, Kernel::TrailingZeros(LoadBits(Bitmap(), bit + 1))};
   }
 
-  // Whether a slot of the run is a prefix of `local`. A zero slot always is.
+  // Whether any slot of `run` is a hash prefix that matches `local`. A slot
+  // that is all zeros matches everything.
   template <typename Kernel>
   ALEPH_INLINE bool Matches(Run run, uint64_t local) const {
     const Lanes& lanes = kLanes[width];
@@ -166,7 +180,8 @@ struct PackedPocket {
       //   above its marker   1100  1100  1000
       //   differs there      0000  1100  0000   zero is a match
       //
-      // Only a match borrows from the next lane, so the first one is exact.
+      // Subtracting 1 from each lane borrows from the next lane only at a
+      // match, so the lowest lane reported is a true match.
       const uint64_t slots = LoadBits(Slots(), bit);
       const uint64_t differs =
           (slots ^ queries) & ~(slots ^ (slots - lanes.ones));
@@ -187,7 +202,8 @@ struct PackedPocket {
     uint64_t stops = 0;
     do {
       const uint64_t slots = LoadBits(Slots(), (run.begin + less) * width);
-      // Where the top bits agree, subtracting the other bits decides.
+      // Compare every lane with the query at once. If the top bits of the two
+      // are equal, the borrow from subtracting the other bits decides.
       const uint64_t rest = (slots | tops) - (queries & ~tops);
       stops = ((slots & ~queries) | (~(slots ^ queries) & rest)) & tops;
       less += Kernel::PopCount(tops & ~stops & (stops - 1));
@@ -201,7 +217,7 @@ struct PackedPocket {
   uint8_t width;           // Of a slot, in bits.
   uint16_t counter_words;
   uint16_t counter_capacity : 15;
-  uint16_t crowded : 1;  // The table keeps some of its entries elsewhere.
+  uint16_t crowded : 1;  // 1 if some entries are in PrefixTable's overflow.
 };
 
 }  // namespace aleph::internal

@@ -7,11 +7,13 @@
 namespace aleph::internal {
 namespace {
 
-// Counters grow by this many words. They come last and never have less room, so
-// a load or a move may pass the end of the slots by 16 bytes.
+// Room for counters is allocated in units of this many words, and every pocket
+// has at least one unit. The counters follow the slots, so a load or a move may
+// safely go 16 bytes past the end of the slots.
 constexpr size_t kCounterUnit = 8;
 
-// What every pocket without memory of its own points to: 256 empty runs.
+// The contents of an empty pocket: 256 empty slot runs. Empty pockets point
+// here instead of allocating.
 alignas(8) constexpr auto kEmptyPocket = [] {
   std::array<char, 2 * PackedPocket::kAnchors + PackedPocket::kRuns / 8 + 2 +
                        2 * kCounterUnit>
@@ -34,14 +36,16 @@ size_t AllocationBytes(const PackedPocket& pocket) {
          pocket.SlotBytes() + size_t{2} * pocket.counter_capacity;
 }
 
-// A typical heap adds 8 bytes, and rounds up to 16.
+// The heap memory that a pocket takes, assuming that malloc adds an 8-byte
+// header and rounds up to 16 bytes.
 size_t HeapBytes(const PackedPocket& pocket) {
   return RoundUp(AllocationBytes(pocket) + 8, 16);
 }
 
-// Copies a packed array whose free middle changes size. The bits before
-// `lower_end` keep their place, and those from `upper_begin` on stay at the
-// end. Ones fill the middle.
+// Copies a packed array into one with a free middle of another size. The bits
+// before `lower_end` keep their offset from the start, and those from
+// `upper_begin` on keep their offset from the end. The middle is filled with
+// ones.
 void CopyHalves(const char* from, size_t from_bytes, char* to, size_t to_bytes,
                 size_t lower_end, size_t upper_begin) {
   const size_t lower = CeilDiv(lower_end, 8);
@@ -49,14 +53,15 @@ void CopyHalves(const char* from, size_t from_bytes, char* to, size_t to_bytes,
   char* to_upper = to + to_bytes - upper;
   std::memcpy(to, from, lower);
   std::memcpy(to_upper, from + from_bytes - upper, upper);
-  if (to_upper < to + lower) return;  // The halves share a byte, as they did.
+  if (to_upper < to + lower) return;  // No whole free byte, as in `from`.
   std::fill(to + lower, to_upper, static_cast<char>(0xff));
   Put<uint8_t>(to + lower - 1,
                Load<uint8_t>(to + lower - 1) | 0xff00 >> -lower_end % 8);
   Put<uint8_t>(to_upper, Load<uint8_t>(to_upper) | LowBits(upper_begin % 8));
 }
 
-// Appends to zeroed bits, and writes zeros to the 8 bytes after them.
+// Appends bits to an array that is zero from the starting bit on. Each append
+// may also write zeros to the 8 bytes that follow.
 class BitWriter {
  public:
   BitWriter(char* bits, size_t bit)
@@ -88,7 +93,7 @@ PackedPocket PackedStore::Make(const CountedPrefix* entries, size_t count,
   };
   uint64_t all_bits = kTopBit >> length;
   std::array<uint16_t, Pocket::kRuns> run_sizes{};
-  std::array<uint16_t, kMaxEntries> counted;  // Those that may need a counter.
+  std::array<uint16_t, kMaxEntries> counted;  // Entries that may need counters.
   size_t counted_size = 0;
   for (size_t i = 0; i < count; ++i) {
     const uint64_t local = entries[i].prefix << depth;
@@ -114,8 +119,9 @@ PackedPocket PackedStore::Make(const CountedPrefix* entries, size_t count,
   pocket.counter_words = static_cast<uint16_t>(counter_words);
   work_ += count + Pocket::kRuns;
 
-  // Written in the order of their addresses, as BitWriter requires.
-  const Pocket made = pocket;  // A copy, which the stores cannot alias.
+  // Write the sections in address order, because BitWriter overwrites the bytes
+  // after its own.
+  const Pocket made = pocket;  // A copy, so that its fields stay in registers.
   BitWriter bitmap(made.Bitmap(), 0);
   for (size_t run = 0, slot = 0; run < Pocket::kRuns;
        slot += run_sizes[run++]) {
@@ -158,16 +164,16 @@ void PackedStore::Free(const Pocket& pocket) {
 
 size_t PackedStore::Read(const Pocket& pocket, uint64_t range,
                          CountedPrefix* entries) {
-  const Pocket from = pocket;  // A copy, which the stores cannot alias.
+  const Pocket from = pocket;  // A copy, so that its fields stay in registers.
   const int address_bits = Length(range) + Pocket::kRunBits;
   const uint64_t run_span = kTopBit >> (address_bits - 1);
   CountedPrefix* out = entries;
   const auto read_half = [&](size_t first_run, size_t slot, size_t end) {
-    constexpr size_t kBitsALoad = 56;
-    for (size_t bit = first_run + slot; slot != end; bit += kBitsALoad) {
-      uint64_t zeros = ~LoadBits(from.Bitmap(), bit) & LowBits(kBitsALoad);
+    constexpr size_t kBitsPerLoad = 56;
+    for (size_t bit = first_run + slot; slot != end; bit += kBitsPerLoad) {
+      uint64_t zeros = ~LoadBits(from.Bitmap(), bit) & LowBits(kBitsPerLoad);
       for (; zeros != 0 && slot != end; zeros &= zeros - 1, ++slot) {
-        // Its run is the number of ones before a slot's zero, less one.
+        // A slot's run is the number of ones before the slot's zero, minus one.
         const uint64_t run = bit + __builtin_ctzll(zeros) - slot - 1;
         const uint64_t value = from.Slot(slot) >> address_bits;
         *out++ = {FirstHash(range) + run * run_span + value,
@@ -218,7 +224,9 @@ void PackedStore::Allocate(Pocket& pocket, size_t slots, size_t counter_words) {
   bytes_ += HeapBytes(pocket);
 }
 
-// A smaller pocket must keep 8 free slots, so that its halves share no byte.
+// Moves the pocket to a new allocation with at least this much room. A pocket
+// that shrinks must keep 8 free slots, so that its two halves do not meet in
+// one byte.
 void PackedStore::Resize(Pocket& pocket, size_t slots, size_t counter_words) {
   const Pocket from = pocket;
   Pocket to = from;
@@ -241,15 +249,17 @@ void PackedStore::Resize(Pocket& pocket, size_t slots, size_t counter_words) {
 }
 
 void PackedStore::Grow(Pocket& pocket) {
-  // Two units halve the copying. They are too many bytes for wide slots, and
-  // for the small pockets just after an expansion, where memory per key peaks.
+  // Growing by two units halves the number of reallocations. Grow by one if
+  // slots are wide or the pocket is small, as it is just after an expansion,
+  // when memory per key is at its peak.
   const size_t units =
       pocket.width <= 16 && pocket.size >= Pocket::kFullLoad / 2 ? 2 : 1;
   Resize(pocket, pocket.Capacity() + units * Pocket::kCapacityUnit,
          pocket.counter_words);
 }
 
-// Gives back memory once a pocket has more to spare than growing would leave.
+// Shrinks the pocket if it has more unused room than it would have just after
+// growing.
 void PackedStore::Trim(Pocket& pocket) noexcept {
   const size_t spare_words = pocket.counter_capacity - pocket.counter_words;
   const bool loose_slots = pocket.FreeSlots() >= 5 * Pocket::kCapacityUnit / 2;
@@ -261,7 +271,7 @@ void PackedStore::Trim(Pocket& pocket) noexcept {
     Resize(pocket, loose_slots ? pocket.size + 8 : pocket.Capacity(),
            pocket.counter_words);
   } catch (const std::bad_alloc&) {
-    // The pocket works as it is.
+    // Shrinking is optional, and the pocket is unchanged.
   }
 }
 

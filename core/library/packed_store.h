@@ -1,12 +1,14 @@
-// Makes, changes and frees the library's pockets; packed_pocket.h draws one.
+// Creates, changes and frees the pockets of the library's table.
+// packed_pocket.h describes their layout.
 //
-// A slot stands for one copy of its prefix, or for none if it is zero. Further
-// copies are in the pocket's counters: 16-bit words in slot order, each a
-// slot's rank in the pocket and one base-32 digit, the lowest digit first.
+// A nonzero slot represents one copy of its hash prefix, and a zero slot
+// represents none. Further copies are in the pocket's counters: 16-bit words in
+// slot order, each of which holds a slot's rank (its index among the slots in
+// use) and one base-32 digit, lowest digit first.
 //
 //   (7, 9) (20, 4) (20, 1)   slot 7 has 9 more copies, slot 20 has 4 + 32 more
 //
-// A method that needs memory throws std::bad_alloc, and then changes nothing.
+// A method that runs out of memory throws std::bad_alloc and changes nothing.
 
 #pragma once
 
@@ -29,31 +31,34 @@ class PackedStore {
  public:
   using Pocket = PackedPocket;
 
-  // Each run may have a zero slot beyond the cap.
+  // The most slots in a pocket. Zero slots (prefix_table.h) are exempt from
+  // kMaxSlots, and each slot run may have one.
   static constexpr size_t kMaxEntries = Pocket::kMaxSlots + Pocket::kRuns;
 
-  // The width of a slot that holds prefixes of `length` bits, and the marker.
+  // The bits that a slot needs, marker included, to hold hash prefixes of
+  // `length` bits in a pocket at `depth`.
   static int WidthFor(int length, int depth) {
     return std::max(length - depth - Pocket::kRunBits, 1) + 1;
   }
 
-  // A pocket of `depth` with these entries, which ascend. Its slots hold all of
-  // them, and prefixes of `length` bits too.
+  // Creates a pocket at `depth` from `entries`, which must be sorted. Its slots
+  // are wide enough for all of them, and for hash prefixes of `length` bits.
   Pocket Make(const CountedPrefix* entries, size_t count, int depth,
               int length);
   void Free(const Pocket& pocket);
 
-  // Writes the entries of the pocket that holds `range`, and returns their
-  // count.
+  // Decodes `pocket`, whose hash range is `range`, into `entries`, and returns
+  // their count.
   static size_t Read(const Pocket& pocket, uint64_t range,
                      CountedPrefix* entries);
 
-  // Adds a slot for `local` where `slot` is, and returns the new one's place.
+  // Inserts `local` before slot number `slot`, and returns the number of the
+  // new slot.
   ALEPH_INLINE size_t Insert(Pocket& pocket, size_t slot, uint64_t local) {
     const size_t run = Pocket::RunNumber(local);
     const size_t rank = RankOf(pocket, run, slot);
     if (ALEPH_UNLIKELY(pocket.FreeSlots() == 0)) Grow(pocket);
-    const Pocket old = pocket;  // A copy, which the stores cannot alias.
+    const Pocket old = pocket;  // A copy, so that its fields stay in registers.
     const size_t width = old.width;
     ++pocket.size;
     if (Pocket::InUpperHalf(run)) {
@@ -68,7 +73,9 @@ class PackedStore {
       const size_t end = old.LowerEnd();
       MoveBitsUp<32>(old.Bitmap(), run + slot + 1, Pocket::kRuns / 2 + end, 1,
                      0);
-      // The counters are a margin of 16 bytes; later slots must give the rest.
+      // A 32-byte move needs 32 accessible bytes after its range. The counters
+      // provide 16, so use 16-byte moves unless the later slots provide the
+      // other 16.
       if (ALEPH_UNLIKELY((old.Capacity() - end - 1) * width < 128)) {
         MoveBitsUp<16>(old.Slots(), slot * width, end * width, width,
                        old.SlotBits(local));
@@ -83,46 +90,49 @@ class PackedStore {
     return slot;
   }
 
-  // Removes a slot of `run`, which must have no counter.
+  // Removes a slot from slot run `run`. The slot must have no counter.
   void Erase(Pocket& pocket, size_t run, size_t slot) noexcept;
 
-  // The copies that a slot of `run` has in the counters.
+  // The value of the counter of a slot in slot run `run`, or 0 if it has none.
   static uint64_t Counter(const Pocket& pocket, size_t run, size_t slot);
-  // Returns the new value. Needs no memory to lower it.
+  // Returns the counter's new value. Never throws if `change` is negative.
   uint64_t AddToCounter(Pocket& pocket, size_t run, size_t slot,
                         int64_t change);
 
   size_t Bytes() const { return bytes_; }
-  // The slots moved or written so far: the cost of the changes, without a
-  // clock.
+  // The number of slots moved or written so far. Tests use it to bound the cost
+  // of an operation without timing it.
   uint64_t Work() const { return work_; }
 
  private:
   static constexpr int kDigitBits = 5;
   static_assert(kMaxEntries < 1 << (16 - kDigitBits));
 
-  // Eight anchors or counter words.
+  // A vector of eight anchors or counter words.
   using Shorts [[gnu::vector_size(16)]] = uint16_t;
 
-  // The slots in use before `slot`.
+  // The number of slots in use before `slot`.
   static size_t RankOf(const Pocket& pocket, size_t run, size_t slot) {
     return slot - (Pocket::InUpperHalf(run) ? pocket.FreeSlots() : 0);
   }
 
-  // For `run` gaining `change` slots: the anchors between it and the middle.
+  // Updates the anchors between slot run `run` and the middle of the pocket,
+  // after that run has gained `change` slots.
   ALEPH_INLINE static void ShiftAnchors(const Pocket& pocket, size_t run,
                                         int change) {
     constexpr size_t kHalf = Pocket::kAnchors / 2;
     const size_t anchor = run / Pocket::kAnchorRuns;
     char* half = pocket.memory + anchor / kHalf * sizeof(Shorts);
     const Shorts numbers = {0, 1, 2, 3, 4, 5, 6, 7};
-    // Later anchors rise in the lower half, and the others fall in the upper.
+    // In the lower half, the anchors after `run` increase. In the upper half,
+    // those at or before `run` decrease.
     const Shorts later = (numbers > static_cast<uint16_t>(anchor % kHalf)) & 1;
     const Shorts moves = later - static_cast<uint16_t>(anchor / kHalf);
     Put(half, Load<Shorts>(half) + moves * static_cast<uint16_t>(change));
   }
 
-  // Adds `change` to the ranks from `rank` up.
+  // Adds `change` to the rank in every counter word whose rank is at least
+  // `rank`.
   ALEPH_INLINE static void ShiftCounters(const Pocket& pocket, size_t rank,
                                          int change) {
     const auto lowest = static_cast<uint16_t>(rank << kDigitBits);

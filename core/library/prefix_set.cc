@@ -35,7 +35,8 @@ bool PrefixSet::Touches(uint64_t range) const {
 }
 
 size_t PrefixSet::Bytes() const {
-  // A tree node: three links, a colour, the pair, and the allocator's share.
+  // A std::map node: three pointers, a colour, the key and value, and malloc's
+  // overhead.
   constexpr size_t kNodeBytes = 64;
   return copies_.size() * kNodeBytes;
 }

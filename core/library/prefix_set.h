@@ -1,5 +1,5 @@
-// A multiset of whole prefixes in a search tree, for those that no pocket has
-// room for.
+// A multiset of hash prefixes in a search tree. PrefixTable uses it for the
+// entries that do not fit in their pockets.
 
 #pragma once
 
@@ -17,16 +17,18 @@ class PrefixSet {
 
   // Returns whether the prefix is new.
   bool Add(uint64_t prefix, uint64_t copies);
-  // Moves in prefixes that are all new, without allocating.
+  // Moves `entries` into the set without allocating. None may be in the set
+  // already.
   void Absorb(Copies&& entries) noexcept;
-  // Takes copies that the set has, and returns how many remain.
+  // Removes `copies` copies, which the set must have, and returns how many
+  // remain.
   uint64_t Remove(uint64_t prefix, uint64_t copies);
 
   bool Has(uint64_t prefix) const { return copies_.count(prefix) != 0; }
-  // The longest that covers `prefix`, or zero. One lookup for each length in
-  // use.
+  // The longest hash prefix in the set that covers `prefix`, or zero. Takes one
+  // lookup for each length that has been added.
   uint64_t LongestCover(uint64_t prefix) const;
-  // Whether any hash of `range` is matched.
+  // Whether any hash prefix in the set overlaps `range`.
   bool Touches(uint64_t range) const;
 
   const Copies& copies() const { return copies_; }
@@ -34,7 +36,8 @@ class PrefixSet {
 
  private:
   Copies copies_;
-  // The markers of every prefix added so far, and so their lengths.
+  // The OR of the markers of all hash prefixes ever added: one bit for each
+  // length.
   uint64_t markers_ = 0;
 };
 

@@ -1,22 +1,28 @@
-// A multiset of prefixes of any length, in pockets that split and join one at a
-// time. Its owner decides when they do.
+// The library's table: a multiset of hash prefixes of any length, in pockets
+// that split and join one at a time. The owner decides when they do.
 //
-// Read as a hash, a prefix is the midpoint of the hashes that it matches, and
-// it lives in the run of that hash. It is kept in one of four ways:
+// Read as a number, an encoded hash prefix is the midpoint of the hashes that
+// it matches. It belongs to the slot run of that midpoint, and is stored in one
+// of four ways:
 //
-//  - In a slot, if it is at least as long as the run's address.
-//  - If it is shorter, it is void and spans several runs. Each has a zero slot,
-//    which matches everything, so a query still reads one run. The prefix is
-//    the first hash of one of those runs, so that run's zero slot names it, and
-//    its copies are that slot's counter. With 4 address bits, the prefix 10
-//    spans runs 1000 to 1011, and is counted in run 1010.
-//  - In the overflow, if its pocket or run is at the cap. The pockets that it
-//    touches are marked crowded, and calls that reach them look there too.
-//  - Waiting, if AddSoon() was given it last. Its pocket loads meanwhile, so an
-//    insert does not wait for memory. Every method allows for it.
+//  - In a slot, if it is at least as long as the slot run's address.
+//  - As a void prefix, if it is shorter and so spans several slot runs. Each of
+//    those runs gets a zero slot, which matches every hash, so a query still
+//    reads only one run. The midpoint is the first hash of one of the runs, so
+//    that run's zero slot identifies the prefix, and the slot's counter holds
+//    its copies. With 4 address bits, the prefix 10 spans runs 1000 to 1011,
+//    and is counted in run 1010.
+//  - In the overflow set, if its pocket or slot run is at its cap. Every pocket
+//    that it overlaps is marked crowded, and an operation on a crowded pocket
+//    searches the overflow set too.
+//  - As the pending insert, if it was the last one given to AddDeferred(). The
+//    next add stores it, by which time its pocket has been prefetched, so an
+//    insert does not stall on memory. Every method takes the pending insert
+//    into account.
 //
-// When a void prefix goes, its zero slots are stale until Sweep() reaches them.
-// Meanwhile a query looks up the prefix behind one, so answers are exact.
+// When a void prefix is removed, its zero slots stay behind, stale, until
+// Sweep() reaches them. Until then, a query that meets a zero slot checks that
+// a void prefix really covers the hash, so answers are exact.
 //
 // A method that throws std::bad_alloc leaves the multiset as it was.
 
@@ -33,11 +39,11 @@
 
 namespace aleph::internal {
 
-// What Add() does with a prefix that one in the table covers.
+// What Add() does if a hash prefix in the table covers the new one.
 enum class IfCovered {
-  kAdd,    // Adds it as it is.
-  kCount,  // Adds its copies to the longest cover, unless that is void.
-  kDrop,   // Nothing.
+  kAdd,    // Adds the new prefix anyway.
+  kCount,  // Counts it on the longest covering prefix, unless that is void.
+  kDrop,   // Adds nothing.
 };
 
 class PrefixTable {
@@ -50,7 +56,7 @@ class PrefixTable {
   ~PrefixTable();
 
   bool MayContain(uint64_t hash) const {
-    return ALEPH_UNLIKELY(waiting_.Matches(hash)) || query_(this, hash);
+    return ALEPH_UNLIKELY(pending_.Matches(hash)) || query_(this, hash);
   }
 
   template <bool kToChange>
@@ -59,57 +65,64 @@ class PrefixTable {
     place.pocket->Prefetch<kToChange>(hash << place.depth);
   }
 
-  // Adds `known` cut to `length` bits, unless the rule finds a cover of `known`
-  // itself. False if it was dropped.
+  // `known` is a hash prefix with all the bits that the caller has. Adds it,
+  // truncated to `length` bits. `rule` applies if an entry covers `known` at
+  // its full length. Returns false if the rule dropped it.
   bool Add(uint64_t known, int length, uint64_t copies, IfCovered rule) {
-    AddWaiting();
+    StorePending();
     return add_(this, known, Shorten(known, length), copies, rule);
   }
-  // The same for one copy of a hash, with a rule that drops none.
-  void AddSoon(uint64_t hash, int length, IfCovered rule) {
-    AddWaiting();
-    waiting_ = {hash | 1, MakePrefix(hash, length), rule};
+  // Like Add() for one copy of a hash, but only makes it the pending insert.
+  // `rule` must not be kDrop.
+  void AddDeferred(uint64_t hash, int length, IfCovered rule) {
+    StorePending();
+    pending_ = {hash | 1, MakePrefix(hash, length), rule};
   }
   // Removes one copy of a prefix that is in the table.
   void Remove(uint64_t prefix);
 
   // The longest prefix in the table that covers `prefix`, or zero.
   uint64_t LongestCover(uint64_t prefix) const;
-  // A longer one that `prefix` covers and that shares its run, or zero.
+  // A longer hash prefix in the table that `prefix` covers and that is in the
+  // same slot run, or zero.
   uint64_t AnyInside(uint64_t prefix) const;
 
-  // Calls visit(prefix, copies) once for each, in ascending order.
+  // Calls visit(prefix, copies) once for each distinct hash prefix, in
+  // ascending order.
   template <typename Visit>
   void ForEachPrefix(const Visit& visit) const {
-    uint64_t waiting = WaitingAs();
-    ForEachPlaced([&](uint64_t prefix, uint64_t copies) {
-      if (ALEPH_UNLIKELY(waiting != 0 && waiting <= prefix)) {
-        if (waiting == prefix) {
+    uint64_t pending = PendingStoredAs();
+    ForEachStored([&](uint64_t prefix, uint64_t copies) {
+      if (ALEPH_UNLIKELY(pending != 0 && pending <= prefix)) {
+        if (pending == prefix) {
           ++copies;
         } else {
-          visit(waiting, 1);
+          visit(pending, 1);
         }
-        waiting = 0;
+        pending = 0;
       }
       visit(prefix, copies);
     });
-    if (waiting != 0) visit(waiting, 1);
+    if (pending != 0) visit(pending, 1);
   }
 
-  // Splits one pocket into two, with slots for new prefixes of `length` bits.
+  // Splits one pocket into two, whose slots are wide enough for hash prefixes
+  // of `length` bits.
   void SplitNext(int length);
-  // Undoes the last split. It may cut prefixes to `longest` bits, which must
-  // not make them void.
+  // Joins the two pockets of the last split, with `length` as in SplitNext().
+  // May truncate hash prefixes to `longest` bits, which must be long enough
+  // that none becomes void.
   void JoinNext(int length, int longest);
 
   bool HasStaleSlots() const { return !stale_.empty(); }
-  // Clears the stale slots of this many runs.
+  // Removes stale zero slots from up to `runs` slot runs.
   void Sweep(size_t runs) noexcept;
 
-  // Distinct prefixes, which is one too many if the waiting one is a repeat.
-  uint64_t entries() const { return entries_ + waiting_.Count(); }
-  uint64_t copies() const { return copies_ + waiting_.Count(); }
-  // Both for each length, and exact.
+  // The number of distinct hash prefixes. It is one too high if the pending
+  // insert is a repeat.
+  uint64_t entries() const { return entries_ + pending_.Count(); }
+  uint64_t copies() const { return copies_ + pending_.Count(); }
+  // The exact entries and copies for each length of hash prefix.
   struct Counts {
     LengthCounts entries;
     LengthCounts copies;
@@ -118,7 +131,7 @@ class PrefixTable {
 
   const FlatDirectory& directory() const { return directory_; }
   size_t Bytes() const;
-  // Slots moved or written, and runs swept, so far.
+  // PackedStore::Work(), plus the number of slot runs swept.
   uint64_t Work() const { return store_.Work() + swept_; }
 
  private:
@@ -126,9 +139,8 @@ class PrefixTable {
   struct QueryRoutine;
   struct AddRoutine;
 
-  // A run, as found for one hash or prefix. Any change to the table outdates
-  // it.
-  struct Spot {
+  // The location of one slot run. Any change to the table invalidates it.
+  struct RunLocation {
     Pocket* pocket;
     int depth;
     size_t number;
@@ -146,14 +158,14 @@ class PrefixTable {
     size_t slot;
   };
 
-  struct Waiting {
+  struct PendingInsert {
     uint64_t Count() const { return prefix != 0 ? 1 : 0; }
     bool Matches(uint64_t hash) const {
       return prefix != 0 && internal::Matches(prefix, hash);
     }
 
     uint64_t known = 0;
-    uint64_t prefix = 0;  // Zero if none waits.
+    uint64_t prefix = 0;  // Zero if no insert is pending.
     IfCovered rule = IfCovered::kAdd;
   };
 
@@ -163,18 +175,19 @@ class PrefixTable {
   };
 
   template <typename Kernel>
-  ALEPH_INLINE static Spot SpotIn(Place place, uint64_t hash) {
+  ALEPH_INLINE static RunLocation LocateRunIn(Place place, uint64_t hash) {
     const uint64_t local = hash << place.depth;
     return {place.pocket, place.depth, Pocket::RunNumber(local),
             place.pocket->RunOf<Kernel>(local)};
   }
-  static bool HasRoom(const Spot& spot) {
-    return spot.pocket->size < Pocket::kMaxSlots &&
-           spot.run.size < Pocket::kMaxRunSlots;
+  static bool HasRoom(const RunLocation& location) {
+    return location.pocket->size < Pocket::kMaxSlots &&
+           location.run.size < Pocket::kMaxRunSlots;
   }
 
+  // Like ForEachPrefix(), but leaves out the pending insert.
   template <typename Visit>
-  void ForEachPlaced(const Visit& visit) const {
+  void ForEachStored(const Visit& visit) const {
     auto other = overflow_.copies().begin();
     const auto visit_overflow_to = [&](uint64_t last) {
       for (; other != overflow_.copies().end() && other->first <= last;
@@ -193,28 +206,29 @@ class PrefixTable {
     visit_overflow_to(kAllBits);
   }
 
-  void AddWaiting() {
-    if (waiting_.prefix == 0) return;
-    add_(this, waiting_.known, waiting_.prefix, 1, waiting_.rule);
-    waiting_.prefix = 0;
+  void StorePending() {
+    if (pending_.prefix == 0) return;
+    add_(this, pending_.known, pending_.prefix, 1, pending_.rule);
+    pending_.prefix = 0;
   }
-  uint64_t WaitingAs() const;
-  uint64_t LongestPlacedCover(uint64_t prefix) const;
+  uint64_t PendingStoredAs() const;
+  // Like LongestCover(), but leaves out the pending insert.
+  uint64_t LongestStoredCover(uint64_t prefix) const;
 
-  [[gnu::noinline]] bool MatchesCarefully(uint64_t hash) const;
-  Spot SpotOf(uint64_t hash) const;
-  static Found LongestInRun(const Spot& spot, uint64_t prefix);
+  [[gnu::noinline]] bool MatchesSlowPath(uint64_t hash) const;
+  RunLocation LocateRun(uint64_t hash) const;
+  static Found LongestInRun(const RunLocation& location, uint64_t prefix);
   uint64_t LongestVoidCover(uint64_t prefix, int below) const;
 
-  [[gnu::noinline]] bool AddCarefully(uint64_t known, uint64_t prefix,
-                                      uint64_t copies, IfCovered rule,
-                                      Pocket::Run run);
+  [[gnu::noinline]] bool AddSlowPath(uint64_t known, uint64_t prefix,
+                                     uint64_t copies, IfCovered rule,
+                                     Pocket::Run run);
   void AddExactly(uint64_t prefix, uint64_t copies);
   void AddSlot(uint64_t prefix, uint64_t copies);
   void AddVoid(uint64_t prefix, uint64_t copies);
   void Widen(uint64_t prefix);
-  void Readmit(uint64_t range) noexcept;
-  void Tally(uint64_t prefix, int64_t entries, int64_t copies) {
+  void RefillFromOverflow(uint64_t range) noexcept;
+  void UpdateCounts(uint64_t prefix, int64_t entries, int64_t copies) {
     entries_ += entries;
     copies_ += copies;
     by_length_.entries[Length(prefix)] += entries;
@@ -223,8 +237,8 @@ class PrefixTable {
 
   bool (*query_)(const PrefixTable*, uint64_t);
   bool (*add_)(PrefixTable*, uint64_t, uint64_t, uint64_t, IfCovered);
-  Waiting waiting_;
-  // Where zero slots may have outlived their use.
+  PendingInsert pending_;
+  // The ranges of hashes that may have stale zero slots.
   std::vector<HashRange> stale_;
   PackedStore store_;
   FlatDirectory directory_;

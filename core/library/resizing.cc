@@ -1,4 +1,5 @@
-// PrefixTable: the changes that write whole pockets anew.
+// The methods of PrefixTable that rebuild whole pockets: widening, splitting
+// and joining.
 
 #include <algorithm>
 #include <array>
@@ -10,7 +11,7 @@
 namespace aleph::internal {
 namespace {
 
-// A new pocket, which is freed unless the directory comes to hold it.
+// Owns a new pocket, and frees it on destruction unless Keep() was called.
 struct NewPocket {
   NewPocket(PackedStore& from, const CountedPrefix* begin,
             const CountedPrefix* end, int depth, int length)
@@ -29,8 +30,8 @@ bool Ascending(const CountedPrefix& a, const CountedPrefix& b) {
   return a.prefix < b.prefix;
 }
 
-// Makes one entry of equal neighbours, and returns the new end. Calls
-// merged(prefix) for each entry that goes.
+// Combines adjacent entries with the same hash prefix, and returns the new end.
+// Calls merged(prefix) for each entry that is removed.
 template <typename Merged>
 CountedPrefix* MergeEqual(CountedPrefix* begin, CountedPrefix* end,
                           const Merged& merged) {
@@ -46,9 +47,10 @@ CountedPrefix* MergeEqual(CountedPrefix* begin, CountedPrefix* end,
   return out;
 }
 
-// An expansion halves each run. Where one is matched whole, by a zero slot or
-// by a prefix that is about to be void, both halves need a zero slot. Adds
-// those to entries that have room for two in each run, and returns the new end.
+// A split divides each slot run in two. If every hash of a run matches, because
+// of a zero slot or of a hash prefix that the split makes void, both halves
+// need a zero slot. Adds those zero slots and returns the new end. The array
+// must have room after `end` for two entries for each run.
 CountedPrefix* AddZeroSlots(CountedPrefix* begin, CountedPrefix* end,
                             int address_bits) {
   const uint64_t half = kTopBit >> address_bits;
@@ -65,8 +67,8 @@ CountedPrefix* AddZeroSlots(CountedPrefix* begin, CountedPrefix* end,
   return MergeEqual(begin, out, [](uint64_t /*prefix*/) {});
 }
 
-// Moves the entries that pass a pocket's or a run's cap to `excess`, and
-// returns the new end. Zero slots always stay.
+// Moves the entries that exceed the cap of the pocket or of their slot run to
+// `excess`, and returns the new end. Zero slots are never moved.
 CountedPrefix* TakeExcess(CountedPrefix* begin, CountedPrefix* end,
                           int address_bits, PrefixSet::Copies& excess) {
   CountedPrefix* out = begin;
@@ -89,7 +91,8 @@ CountedPrefix* TakeExcess(CountedPrefix* begin, CountedPrefix* end,
 
 }  // namespace
 
-// Makes the slots of its pocket wide enough for `prefix`.
+// Rebuilds the pocket of `prefix` with wider slots, if `prefix` does not fit in
+// its slots.
 void PrefixTable::Widen(uint64_t prefix) {
   const auto [pocket, depth] = directory_.Locate(prefix);
   if (PackedStore::WidthFor(Length(prefix), depth) <= pocket->width) return;
@@ -121,14 +124,14 @@ void PrefixTable::SplitNext(int length) {
   right.Keep();
   store_.Free(parent);
   if (parent.crowded != 0) {
-    Readmit(range - Marker(range) / 2);
-    Readmit(range + Marker(range) / 2);
+    RefillFromOverflow(range - Marker(range) / 2);
+    RefillFromOverflow(range + Marker(range) / 2);
   }
 }
 
-// Moves what now fits from the overflow into the pocket of `range`, trying no
-// more than a pocket holds, and marks it crowded if any remain.
-void PrefixTable::Readmit(uint64_t range) noexcept {
+// Moves the entries that fit from the overflow set into the pocket of `range`,
+// trying at most kMaxSlots of them. Marks the pocket crowded if any remain.
+void PrefixTable::RefillFromOverflow(uint64_t range) noexcept {
   try {
     auto next = overflow_.copies().upper_bound(FirstHash(range));
     for (size_t tries = Pocket::kMaxSlots;
@@ -136,13 +139,14 @@ void PrefixTable::Readmit(uint64_t range) noexcept {
          next->first <= LastHash(range);
          --tries) {
       const auto [prefix, copies] = *next++;
-      const Spot spot = SpotOf(prefix);
-      if (Length(prefix) < spot.AddressBits() || !HasRoom(spot)) continue;
+      const RunLocation location = LocateRun(prefix);
+      if (Length(prefix) < location.AddressBits() || !HasRoom(location))
+        continue;
       AddSlot(prefix, copies);
       overflow_.Remove(prefix, copies);
     }
   } catch (const std::bad_alloc&) {
-    // The rest stay where they are.
+    // The remaining entries stay in the overflow set.
   }
   directory_.Locate(range).pocket->crowded = overflow_.Touches(range) ? 1 : 0;
 }
@@ -154,7 +158,8 @@ void PrefixTable::JoinNext(int length, int longest) {
   const Pocket left = *directory_.Locate(FirstHash(range)).pocket;
   const Pocket right = *directory_.Locate(LastHash(range)).pocket;
   const bool crowded = left.crowded != 0 || right.crowded != 0;
-  // A cut prefix could equal one in the overflow.
+  // Do not truncate in a crowded pocket: the result could duplicate an entry of
+  // the overflow set.
   if (crowded) longest = kMaxPrefixBits;
 
   std::array<CountedPrefix, 2 * PackedStore::kMaxEntries> entries;
@@ -163,8 +168,8 @@ void PrefixTable::JoinNext(int length, int longest) {
       begin + PackedStore::Read(left, range - Marker(range) / 2, begin);
   end += PackedStore::Read(right, range + Marker(range) / 2, end);
 
-  // A zero slot stays if it begins a joined run that a void prefix still
-  // covers.
+  // Drop each zero slot that has no counter, unless it is at the start of a
+  // joined slot run that a void prefix still covers.
   end = std::remove_if(begin, end, [&](const CountedPrefix& entry) {
     return entry.copies == 0 &&
            (entry.prefix << address_bits != 0 ||
@@ -172,7 +177,8 @@ void PrefixTable::JoinNext(int length, int longest) {
                              address_bits) == 0);
   });
 
-  // The counts change only once nothing can fail.
+  // Work on a copy of the counts, so that they are unchanged if an allocation
+  // below fails.
   Counts counts = by_length_;
   for (CountedPrefix* entry = begin; entry != end; ++entry) {
     if (Shorten(entry->prefix, longest) == entry->prefix) continue;
@@ -198,7 +204,7 @@ void PrefixTable::JoinNext(int length, int longest) {
   by_length_ = counts;
   store_.Free(right);
   store_.Free(left);
-  if (overflows) Readmit(range);
+  if (overflows) RefillFromOverflow(range);
 }
 
 }  // namespace aleph::internal

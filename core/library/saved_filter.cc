@@ -13,14 +13,17 @@ namespace {
 
 constexpr uint32_t kSavedVersion = 2;
 constexpr int kShortestPrefix = 3;
-// A list's kind is the length of its prefixes, plus this if they have counts.
+// A list's kind is the length of its hash prefixes, plus kCountedList if each
+// is followed by a count of copies.
 constexpr size_t kCountedList = 64;
 constexpr size_t kListKinds = 2 * kCountedList;
-// The writer sorts this many prefixes at a time into lists.
-constexpr size_t kPrefixesABatch = 8192;
+// The writer buffers this many hash prefixes at a time, grouped into lists by
+// kind.
+constexpr size_t kPrefixesPerBatch = 8192;
 
-// A saved filter has a byte for every 32 slots, padded if need be. So a few
-// bytes cannot ask for a large table.
+// A saved filter has at least one byte for every 32 slots, and is padded if
+// necessary. That stops a small input from making the loader allocate a large
+// table.
 uint64_t FewestBytes(int address_bits) {
   return uint64_t{1} << address_bits >> 5;
 }
@@ -82,13 +85,13 @@ void WriteLists(const CountingFilter& filter, const ByteSink& sink) {
     if (copies > 1) AppendVarint(list.bytes, copies);
     list.previous = bits;
     ++list.count;
-    if (++written % kPrefixesABatch == 0) flush();
+    if (++written % kPrefixesPerBatch == 0) flush();
   });
   flush();
 }
 
-// The size comes first in the file, so a dry run finds it. Calls
-// `expect` with it before `sink` gets a byte.
+// The header holds the total size, so a first pass only counts bytes. Calls
+// `expect` with that size before anything is written to `sink`.
 void WriteFilter(const CountingFilter& filter,
                  const std::function<void(uint64_t)>& expect,
                  const ByteSink& sink) {
@@ -96,7 +99,7 @@ void WriteFilter(const CountingFilter& filter,
   const ByteSink count = [&](std::string_view more) { bytes += more.size(); };
   WriteSettings(filter, count);
   WriteLists(filter, count);
-  // A zero ends the lists, and more are the padding.
+  // A zero byte ends the lists, and further zeros are the padding.
   const uint64_t body =
       std::max(bytes + 1,
                FewestBytes(filter.schedule().AddressBits(filter.generation())));
@@ -156,7 +159,9 @@ CountingFilter ReadSettings(EnvelopeReader& in) {
   return filter;
 }
 
-// Reads prefixes of one length, as the gaps between them. `bits` is the last.
+// Reads one list, in which each hash prefix is stored as the difference from
+// the one before. `bits` carries the previous prefix from one list of this kind
+// to the next.
 void ReadList(EnvelopeReader& in, size_t kind, uint64_t& bits,
               CountingFilter& filter) {
   const int length = static_cast<int>(kind % kCountedList);
@@ -206,7 +211,8 @@ CountingFilter ReadFilter(std::optional<uint64_t> available,
   try {
     filter.emplace(ReadBody(in));
   } catch (const FormatError&) {
-    // Damage is the likelier cause, so it is named if there is any.
+    // Corruption is the most likely cause of a bad field, so report a checksum
+    // mismatch instead if there is one.
     in.Finish();
     throw;
   }

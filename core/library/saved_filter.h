@@ -1,6 +1,7 @@
-// The saved form of a library filter: its schedule and its prefixes, in order.
-// It says nothing of pockets, so the table is free to change.
-// docs/saved-filter.md gives every byte.
+// Saves and loads a library filter. The format holds the filter's Schedule and
+// its hash prefixes in order. It does not depend on how pockets are laid out,
+// so that layout can change between releases. docs/saved-filter.md specifies
+// the format.
 
 #pragma once
 
@@ -12,11 +13,12 @@
 
 namespace aleph::internal {
 
-// <aleph/filter.h> states the contracts.
+// See Filter::Save() and Filter::SaveTo().
 std::string SaveFilter(const CountingFilter& filter);
 void SaveFilter(const CountingFilter& filter, std::ostream& out);
 
-// Time and memory are linear in the bytes read, whatever those claim.
+// See Filter::Load() and Filter::LoadFrom(). Time and memory are linear in the
+// bytes actually read, whatever sizes the input claims.
 CountingFilter LoadFilter(std::string_view bytes);
 CountingFilter LoadFilter(std::istream& in);
 

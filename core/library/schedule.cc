@@ -24,7 +24,8 @@ int CeilLog2(uint64_t value) {
   return value <= 1 ? 0 : 64 - __builtin_clzll(value - 1);
 }
 
-// A fixed-width filter that starts with 2^11 slots, `keys` of them usable.
+// Options for a fixed-width filter that starts with 2^11 slots and first
+// expands at `keys` keys.
 RegimeOptions FixedWidthOptions(double keys, int fingerprint_bits) {
   RegimeOptions options;
   options.regime = Regime::kFixedWidth;
@@ -40,26 +41,29 @@ void CheckRate(double rate) {
   CheckRange("the rate", rate, kLowestRate, kHighestRate);
 }
 
-// A generation adds as many keys as the table held before, with prefixes a bit
-// longer, so each adds an equal share to the rate. The target is 11 shares:
+// Each generation doubles the number of keys, and its hash prefixes are one bit
+// longer than the last one's, so each adds the same amount to the
+// false-positive rate. Call that amount a portion. The target rate is divided
+// into 11 portions:
 //
-//   2  the generations up to 100,000 keys or the hint, all with one length
+//   2  the generations up to 100,000 keys or the hint, with one prefix length
 //   7  the next seven, which reach 128 times as many keys
-//   2  all later ones, every second of which gains a bit: 2 (1/2 + 1/4 + ...)
+//   2  all later ones, which gain a bit every two: 2 * (1/2 + 1/4 + ...)
 //
-// If the first table is full at n keys and their prefixes have b bits, a share
-// is n / 2 / 2^b. The lowest b that allows n over 3 keys a run is taken:
-// emptier pockets spend more on their bitmap and header than the bit saves.
+// If the initial table is full at n keys, and a plain hash prefix has b bits in
+// it, a portion is n / 2 / 2^b. Choose the lowest b for which n is more than 3
+// keys for each slot run: emptier pockets would spend more on their bitmap and
+// header than one bit less would save.
 Schedule Schedule::ForRate(double rate, uint64_t expected_keys) {
   CheckRate(rate);
   constexpr uint64_t kPlainFromKeys = 100'000;
   constexpr int kPlainGenerations = 7;
   constexpr int kGenerationsPerBit = 2;
-  const double share = rate / (2 + kPlainGenerations + kGenerationsPerBit);
+  const double portion = rate / (2 + kPlainGenerations + kGenerationsPerBit);
   int bits = 0;
-  while (std::ldexp(2 * share, bits) <= 3 * PackedPocket::kRuns) ++bits;
+  while (std::ldexp(2 * portion, bits) <= 3 * PackedPocket::kRuns) ++bits;
   const double keys =
-      std::min<double>(std::ldexp(2 * share, bits), PackedPocket::kFullLoad);
+      std::min<double>(std::ldexp(2 * portion, bits), PackedPocket::kFullLoad);
   const RegimeOptions options = FixedWidthOptions(keys, bits - 11);
   const int first =
       Schedule(options).GenerationFor(std::max(expected_keys, kPlainFromKeys));
@@ -67,15 +71,17 @@ Schedule Schedule::ForRate(double rate, uint64_t expected_keys) {
                             kGenerationsPerBit});
 }
 
-// Fingerprints of 10, 18, 26 or 34 bits: the shortest that let 18 generations
-// have a share each of 95% of the rate. Two more shares are set aside, for the
-// first generation's second one and for all later ones, which gain a bit each.
+// Picks the shortest fingerprint, of 10, 18, 26 or 34 bits, for which 95% of
+// the rate holds 20 portions (see ForRate()). Two of them are set aside: one
+// because the first generation uses two, and one for all the late generations,
+// which each gain a bit. That leaves at least 18 plain generations.
 Schedule Schedule::ForRateInVersion1(double rate) {
   CheckRate(rate);
   for (int bits = 10;; bits += 8) {
     const RegimeOptions options = FixedWidthOptions(1280, bits);
-    const double share = std::ldexp(options.expansion_threshold, -bits - 1);
-    const int plain = static_cast<int>(std::min(0.95 * rate / share, 99.0)) - 2;
+    const double portion = std::ldexp(options.expansion_threshold, -bits - 1);
+    const int plain =
+        static_cast<int>(std::min(0.95 * rate / portion, 99.0)) - 2;
     if (plain >= 18) return Schedule(options, {rate, 0, plain, 1});
   }
 }
@@ -138,13 +144,13 @@ int Schedule::FingerprintBits(int generation) const {
                  CeilDiv(std::max(generation - target_.first_longer + 1, 0),
                          target_.generations_per_bit));
     case Regime::kWidening:
-      // Generation 0 has as many keys as generation 1, twice what the
-      // published bound counts.
+      // The correction: generation 0 has as many keys as generation 1, which is
+      // twice as many as the published bound assumes.
       return bits + CeilLog2((generation + 1) * (generation + 1)) +
              (options_.corrected && generation == 0 ? 1 : 0);
     case Regime::kPredictive:
-      // Three generations get the shortest fingerprints, not one, which comes
-      // to 1.7 times the published rate.
+      // The correction: this formula gives the shortest fingerprints to three
+      // generations, not one, which makes the rate 1.7 times the published one.
       return bits +
              2 * CeilLog2(std::abs(expected_generation_ - 1 - generation)) +
              (options_.corrected ? 1 : 0);

@@ -11,8 +11,8 @@
 
 namespace aleph::internal {
 
-// The block is planned from the prefixes alone. The table's size, and the zero
-// slots that its void prefixes have there, play no part.
+// The block's size depends only on the stored hash prefixes, and not on the
+// size of the table or on its zero slots.
 std::string SealFilter(const CountingFilter& filter, double rate,
                        Layout layout) {
   CheckRate(rate);
@@ -22,20 +22,23 @@ std::string SealFilter(const CountingFilter& filter, double rate,
     throw std::length_error(
         "aleph: a sealed filter holds at most 2^32 distinct keys");
   }
-  // Cells much finer than the prefixes cost space and gain nothing.
+  // Sealing cannot go below the filter's own false-positive rate, so aiming far
+  // below it would only waste space.
   rate = std::max(rate, filter.ExpectedRate());
   PlanOptions options;
   options.checksum = true;
   const BlockPlan plan =
       PlanBlock(table.CountByLength().entries, 1, rate, layout, options);
 
-  // The sealer takes ranges of about 512 prefixes, or larger ones if a prefix
-  // that is not wide would otherwise span two.
+  // Give the sealer ranges of about 512 hash prefixes each. Use larger ranges
+  // if necessary, so that only prefixes bound for the wide list can span two of
+  // them.
   const int entry_bits = 64 - __builtin_clzll(table.entries());
   const int depth = std::max(
       std::min(entry_bits - 10, plan.trailer.cell_bits - kNarrowBits), 0);
 
-  // The heap aligns a string as long as a block.
+  // BlockOutput needs 8-byte alignment. A string this long is on the heap,
+  // which provides that.
   std::string block(plan.Bytes(), '\0');
   BlockOutput output(block.data(), plan.FrontBytes());
   Sealer sealer(plan, depth, output, &Heap());

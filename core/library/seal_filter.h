@@ -1,4 +1,4 @@
-// Seals a library filter into a block.
+// Encodes a library filter as an immutable filter block.
 
 #pragma once
 
@@ -8,7 +8,7 @@
 
 namespace aleph::internal {
 
-// Filter::Seal() states the contract.
+// See Filter::Seal().
 std::string SealFilter(const CountingFilter& filter, double rate,
                        Layout layout);
 

@@ -1,4 +1,5 @@
-// PrefixTable: void prefixes, and the zero slots that stand for them.
+// The methods of PrefixTable that handle void prefixes and their zero slots.
+// prefix_table.h explains both.
 
 #include <algorithm>
 #include <vector>
@@ -7,15 +8,17 @@
 
 namespace aleph::internal {
 
-// Among those shorter than `below` bits: one probe for each length in use.
+// The longest void prefix of fewer than `below` bits that covers `prefix`, or
+// zero. Reads one slot run for each length that the table has.
 uint64_t PrefixTable::LongestVoidCover(uint64_t prefix, int below) const {
   for (int length = std::min(below - 1, Length(prefix)); length >= 0;
        --length) {
     if (by_length_.entries[length] == 0) continue;
     const uint64_t cover = MakePrefix(prefix, length);
-    const Spot spot = SpotOf(cover);
-    if (spot.HasZeroSlot() &&
-        PackedStore::Counter(*spot.pocket, spot.number, spot.run.begin) != 0) {
+    const RunLocation location = LocateRun(cover);
+    if (location.HasZeroSlot() &&
+        PackedStore::Counter(*location.pocket, location.number,
+                             location.run.begin) != 0) {
       return cover;
     }
   }
@@ -24,33 +27,37 @@ uint64_t PrefixTable::LongestVoidCover(uint64_t prefix, int below) const {
 
 void PrefixTable::AddVoid(uint64_t prefix, uint64_t copies) {
   const bool is_new = LongestVoidCover(prefix, Length(prefix) + 1) != prefix;
-  // Until the prefix is counted, the zero slots made for it are stale.
+  // Mark the range stale until the prefix has been counted, so that Sweep()
+  // removes the new zero slots if an allocation fails first.
   stale_.push_back({FirstHash(prefix), LastHash(prefix)});
   for (uint64_t hash = FirstHash(prefix); is_new;) {
-    const Spot spot = SpotOf(hash);
-    if (!spot.HasZeroSlot()) {
-      store_.Insert(*spot.pocket, spot.run.begin, hash << spot.depth);
+    const RunLocation location = LocateRun(hash);
+    if (!location.HasZeroSlot()) {
+      store_.Insert(*location.pocket, location.run.begin,
+                    hash << location.depth);
     }
-    hash = LastHash(MakePrefix(hash, spot.AddressBits()));
+    hash = LastHash(MakePrefix(hash, location.AddressBits()));
     if (hash++ == LastHash(prefix)) break;
   }
-  const Spot spot = SpotOf(prefix);
+  const RunLocation location = LocateRun(prefix);
   const auto added = static_cast<int64_t>(copies);
-  store_.AddToCounter(*spot.pocket, spot.number, spot.run.begin, added);
+  store_.AddToCounter(*location.pocket, location.number, location.run.begin,
+                      added);
   stale_.pop_back();
-  Tally(prefix, is_new ? 1 : 0, added);
+  UpdateCounts(prefix, is_new ? 1 : 0, added);
 }
 
 void PrefixTable::Sweep(size_t runs) noexcept {
   for (; runs > 0 && !stale_.empty(); --runs, ++swept_) {
     HashRange& range = stale_.back();
-    const Spot spot = SpotOf(range.first);
-    uint64_t done = MakePrefix(range.first, spot.AddressBits());
-    if (spot.HasZeroSlot()) {
-      if (const uint64_t cover = LongestVoidCover(done, spot.AddressBits())) {
+    const RunLocation location = LocateRun(range.first);
+    uint64_t done = MakePrefix(range.first, location.AddressBits());
+    if (location.HasZeroSlot()) {
+      if (const uint64_t cover =
+              LongestVoidCover(done, location.AddressBits())) {
         done = cover;
       } else {
-        store_.Erase(*spot.pocket, spot.number, spot.run.begin);
+        store_.Erase(*location.pocket, location.number, location.run.begin);
       }
     }
     range.first = LastHash(done) + 1;

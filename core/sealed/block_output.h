@@ -1,10 +1,11 @@
-// Where the Sealer and a layout's writer put a block.
+// The destination that the Sealer and a LayoutWriter write a filter block to.
 //
 //   [front: wide list, index] [tail: the rest of the body] [trailer]
 //
 // The front is written in any order, and the tail from first byte to last. This
-// class writes both in place. A subclass can take the tail through a window, so
-// that the whole block need not be allocated until the end.
+// class writes both directly to the block's buffer. A subclass may instead hold
+// only a sliding window of the tail, so that the block's buffer need not be
+// allocated until the end.
 
 #pragma once
 
@@ -26,21 +27,23 @@ class BlockOutput {
 
   char* Front() const { return front_; }
 
-  // Room for up to BlockPlan::most_claim bytes at `offset` in the tail. All
-  // before that offset is final.
+  // Returns where to write `bytes` bytes, at most BlockPlan::max_claim_bytes,
+  // at `offset` in the tail. The caller must not change any byte before
+  // `offset` afterwards.
   ALEPH_INLINE char* Claim(size_t offset, size_t bytes) {
     if (ALEPH_UNLIKELY(offset + bytes > window_end_)) Drain(offset);
     return window_ + (offset - window_begin_);
   }
 
-  // The front and the tail in one buffer of `size` bytes. Null if memory has
-  // run out.
+  // Returns a buffer of `size` bytes that starts with the front and the tail,
+  // or null if memory has run out.
   virtual char* Gather(size_t /*tail_bytes*/, size_t /*size*/) {
     return front_;
   }
 
  protected:
-  // Moves the window on to within 64 bytes of `offset`.
+  // Slides the window forward, so that it starts at most 64 bytes before
+  // `offset`.
   virtual void Drain(size_t /*offset*/) {}
 
   char* front_;

@@ -12,6 +12,7 @@
 
 namespace aleph::internal {
 
+// The query routines (core/kernels/dispatch.h) for one layout.
 template <typename View>
 struct BlockReader::Queries {
   ALEPH_INLINE static const View& ViewOf(const BlockReader* reader) {
@@ -26,11 +27,12 @@ struct BlockReader::Queries {
            WideListMatches(reader->wide_, reader->wide_count_, hash);
   }
 
-  // Compiled apart, so that its registers do not weigh on every query.
-  struct Slowly {
+  // A separate routine, so that the fast path does not have to save the
+  // registers that this one uses.
+  struct SlowPath {
     template <typename Kernel>
     ALEPH_INLINE static bool Run(const BlockReader* reader, uint64_t hash) {
-      return ViewOf(reader).template ContainsSlowly<Kernel>(
+      return ViewOf(reader).template ContainsSlowPath<Kernel>(
           CellOf(reader, hash));
     }
   };
@@ -41,7 +43,7 @@ struct BlockReader::Queries {
     const Scaled cell = CellOf(reader, hash);
     view.PrefetchGuess(hash, cell);
     return view.template Contains<Kernel>(
-        view.Locate(cell), [=] { return reader->slowly_(reader, hash); });
+        view.Locate(cell), [=] { return reader->slow_path_(reader, hash); });
   }
 
   struct ByHash {
@@ -51,12 +53,12 @@ struct BlockReader::Queries {
     }
   };
 
-  // For a block with no wide list.
-  struct One {
+  // Hashes and queries one key. Only for a block with no wide list.
+  struct ByKey {
     template <typename Kernel>
     ALEPH_INLINE static bool Run(const BlockReader* reader,
                                  std::string_view key) {
-      // A jump, not a call: short keys then have no registers to save.
+      // This is a tail call, so the path for short keys saves no registers.
       if (ALEPH_UNLIKELY(key.size() > kShortKeyBytes)) {
         return reader->MayContainAnyKey(key);
       }
@@ -64,8 +66,9 @@ struct BlockReader::Queries {
     }
   };
 
-  // In two passes, so that the keys wait for memory together.
-  struct Many {
+  // Prefetches for every key before testing any, so that the cache misses
+  // overlap.
+  struct ByBatch {
     template <typename Kernel>
     ALEPH_INLINE static void Run(const BlockReader* reader,
                                  const uint64_t* hashes, size_t count,
@@ -78,7 +81,7 @@ struct BlockReader::Queries {
       }
       for (size_t i = 0; i < count; ++i) {
         results[i] = view.template Contains<Kernel>(
-            probes[i], [&] { return reader->slowly_(reader, hashes[i]); });
+            probes[i], [&] { return reader->slow_path_(reader, hashes[i]); });
       }
       for (size_t i = 0; reader->wide_count_ != 0 && i < count; ++i) {
         results[i] = results[i] || InWideList(reader, hashes[i]);
@@ -100,29 +103,29 @@ void BlockReader::Open(const Sections& sections) {
   parts_ = trailer.parts;
   wide_ = sections.wide.data();
   wide_count_ = trailer.wide;
-  if (wide_count_ == 0) one_ = Dispatch<typename Queries<View>::One>();
+  if (wide_count_ == 0) by_key_ = Dispatch<typename Queries<View>::ByKey>();
   by_hash_ = Dispatch<typename Queries<View>::ByHash>();
-  slowly_ = Dispatch<typename Queries<View>::Slowly>();
-  many_ = Dispatch<typename Queries<View>::Many>();
+  slow_path_ = Dispatch<typename Queries<View>::SlowPath>();
+  by_batch_ = Dispatch<typename Queries<View>::ByBatch>();
 }
 
 BlockReader::BlockReader(std::string_view block)
-    : one_([](const BlockReader* reader, std::string_view key) {
+    : by_key_([](const BlockReader* reader, std::string_view key) {
         return reader->MayContainAnyKey(key);
       }),
       view_(),
       by_hash_([](const BlockReader* reader, uint64_t /*hash*/) {
         return reader->kind_ != BlockKind::kEmpty;
       }),
-      many_([](const BlockReader* reader, const uint64_t* /*hashes*/,
-               size_t count, bool* results) {
+      by_batch_([](const BlockReader* reader, const uint64_t* /*hashes*/,
+                   size_t count, bool* results) {
         std::fill_n(results, count, reader->kind_ != BlockKind::kEmpty);
       }) {
   const Sections sections = SplitBlock(block);
   const BlockKind kind = sections.trailer.kind;
   if (const std::optional<Layout> layout = LayoutOf(kind)) {
-    WithLayout(*layout, [&](auto described) {
-      Open<typename decltype(described)::View>(sections);
+    WithLayout(*layout, [&](auto description) {
+      Open<typename decltype(description)::View>(sections);
     });
   } else if (kind == BlockKind::kEmpty || kind == BlockKind::kMatchAll) {
     kind_ = kind;

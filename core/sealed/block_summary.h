@@ -1,4 +1,5 @@
-// What a sealed block holds, judged from its bytes alone.
+// Estimates a filter block's key count and false-positive rate from its bytes
+// alone.
 
 #pragma once
 
@@ -11,21 +12,21 @@
 namespace aleph::internal {
 
 struct BlockSummary {
-  // Of the format; 0 for bytes that this release does not understand.
+  // The format version, or 0 if this release does not recognise the block.
   int version = 0;
-  // None for those, for a block of no keys, and for one that stands for a
-  // failed build.
+  // Unset for a block that is not recognised, has no keys, or was written
+  // because a build failed.
   std::optional<Layout> layout;
-  // About how many keys went in: within 3% from 1,000 keys up. Keys that the
-  // block cannot tell apart may count once. 0 if there is no layout.
+  // The estimated number of keys added: within 3% for 1,000 keys or more. Keys
+  // that the block cannot tell apart may count as one. 0 if `layout` is unset.
   uint64_t keys = 0;
-  // The share of absent keys expected to match. Ranges that were crowded by
-  // colliding keys are not seen.
+  // The estimated false-positive rate. It leaves out any parts that match
+  // everything because keys were chosen to collide.
   double rate = 1;
   bool matches_everything = true;
 };
 
-// Takes constant time, and any bytes.
+// Takes constant time, and is safe on any bytes.
 BlockSummary Summarize(std::string_view block);
 
 }  // namespace aleph::internal

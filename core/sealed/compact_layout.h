@@ -1,4 +1,4 @@
-// Describes the compact layout; layouts.h says what the members mean.
+// Describes the compact layout. layouts.h explains the members.
 
 #pragma once
 
@@ -10,13 +10,14 @@ namespace aleph::internal {
 struct CompactLayout {
   static constexpr const char* kName = "compact";
   static constexpr BlockKind kKind = BlockKind::kCompact;
-  // As for the quotient layout, with 8.7 in place of 7.9. Keys that share a
-  // cell add to this layout's rate, so it gains from every further bit. This is
-  // the most that keeps 3-byte slots up to 9.3 bits per key: below that, a
-  // table of 4-byte slots is more than half of Bloom's memory.
+  // Derived like QuotientLayout::kSpareBits, with 8.7 in place of 7.9. In this
+  // layout, a query that has the same cell as a key adds to the rate, so every
+  // extra bit helps. 8.7 is the most that still allows 3-byte slots up to 9.3
+  // bits per key. Below that setting, a table of 4-byte slots would take more
+  // than half the memory of RocksDB's Bloom builder.
   static constexpr double kSpareBits = 1 + 8 + 8.7;
-  // Up to 2^25 keys, cells can be 2^5 times finer than the rate alone would
-  // need without splitting a prefix.
+  // For up to 2^25 keys, this lets cells be 5 bits longer than the rate alone
+  // needs, without any hash prefix being shorter than a cell.
   static constexpr double kOldestBits = 25 + 5;
 
   using Writer = CompactWriter;

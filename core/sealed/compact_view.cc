@@ -21,7 +21,7 @@ bool CompactView::Open(std::string_view body, const Trailer& trailer) {
   size_ = body.size() - index_bytes;
   may_be_cut_ = trailer.version == 2;
   const uint64_t reach = 16 * (shape_.columns + 1) +
-                         PortableKernel::kParitiesReach - kLeastTrailerBytes;
+                         PortableKernel::kParitiesReach - kMinTrailerBytes;
   quick_end_ = size_ - std::min(size_, reach);
   return may_be_cut_ || size_ % 8 == 0;
 }

@@ -1,11 +1,13 @@
-// The compact layout, as a query reads it. docs/formats.md gives every byte.
+// Reads the compact layout. docs/formats.md specifies it, and sealer.h explains
+// cells and parts.
 //
 //   [first tile of each segment] [first row of each part] [tiles]
 //
 // The tiles are the solution of a banded linear system over GF(2), as in a
-// Ribbon filter (Dillinger and Walzer, 2021): for every cell that was added,
-// the 64 rows from its start, weighted by its coefficients, sum to its result.
-// Each part has as many rows as it had cells, so next to none are spare.
+// Ribbon filter (Dillinger and Walzer, 2021). Each cell gives an equation: a
+// start row, 64 coefficients and a result. For every cell that was added, the
+// XOR of the rows that its coefficients select equals its result. Each part has
+// about as many rows as it has cells, so almost no rows are wasted.
 
 #pragma once
 
@@ -19,7 +21,7 @@
 namespace aleph::internal {
 
 struct CompactShape {
-  // A segment is a system of its own.
+  // The parts in a segment. Each segment is solved as a separate linear system.
   static constexpr uint64_t kSegmentParts = 64;
   static constexpr uint64_t kMaxColumns = 31;
 
@@ -34,11 +36,13 @@ struct CompactShape {
   static uint64_t Segments(uint64_t parts) {
     return CeilDiv(parts, kSegmentParts);
   }
-  // Each segment's list of first rows ends with one more entry.
+  // The offset of a part's entry in the list of first rows. Each segment has
+  // one extra entry, for the end of its last part.
   static uint64_t RowEntryOffset(uint64_t part) {
     return 2 * (part + part / kSegmentParts);
   }
-  // In version 2 a lone segment does not store its first tile, which is 0.
+  // The size of the list of first tiles. In version 2, a block of one segment
+  // leaves it out, since its only entry would be 0.
   static uint64_t BaseBytes(const Trailer& trailer) {
     const uint64_t segments = Segments(trailer.parts);
     return segments == 1 && trailer.version == 2 ? 0 : 4 * segments;
@@ -52,29 +56,33 @@ struct CompactShape {
   uint64_t Offset(uint64_t tile) const {
     return 8 * (tile * columns + ((tile - first_extra_tile) & ~IfNarrow(tile)));
   }
-  // All ones before the extra column, or else zero. A comparison would become a
-  // branch, and the hash decides which way it goes.
+  // All ones if `tile` is before first_extra_tile, and otherwise zero. A
+  // comparison here would compile to a branch that depends on the hash, and
+  // would often be mispredicted.
   uint64_t IfNarrow(uint64_t tile) const {
     return -((tile - first_extra_tile) >> 63);
   }
 
-  // The rows of a tile with `bytes` left for it: version 2 cuts the last one
-  // short. A column of up to kMostCutRows is one load at any bit offset.
-  static constexpr uint64_t kMostCutRows = 56;
+  // RowsIn() gives the rows stored for a tile that has `bytes` bytes left in
+  // the block: version 2 truncates the last tile. A truncated tile has at most
+  // kMaxCutRows rows, so that one load reads a column at any bit offset.
+  static constexpr uint64_t kMaxCutRows = 56;
   uint64_t RowsIn(uint64_t tile, uint64_t bytes) const {
     if (bytes >= 8 * Columns(tile)) return 64;
     return std::min<uint64_t>(
         static_cast<uint32_t>(8 * bytes) / static_cast<uint32_t>(Columns(tile)),
-        kMostCutRows);
+        kMaxCutRows);
   }
 
-  // Later tiles have one more column, for a fractional number of bits.
+  // Tiles from first_extra_tile on have `columns` + 1 columns, and earlier ones
+  // have `columns`. That gives a fractional number of bits per key.
   uint64_t first_extra_tile;
   uint64_t columns;
 };
 
 struct Equation {
-  // `cell` is its place in a part of `rows` rows.
+  // The equation of a cell, in a part of `rows` rows. `cell` is the cell's
+  // position inside the part (Scaled::fraction).
   ALEPH_INLINE static Equation Of(uint64_t cell, uint64_t rows) {
     const uint64_t folded = cell ^ cell >> 32;
     const Scaled product = Scale(folded, 0x9e3779b97f4a7c15);
@@ -90,10 +98,11 @@ struct Equation {
 
 class CompactView {
  public:
-  // The trailer must follow `body`. False if they cannot belong together.
+  // The trailer's bytes must follow `body` in memory. Returns false if the
+  // trailer's fields are impossible for this body.
   bool Open(std::string_view body, const Trailer& trailer);
 
-  // The rows before the end of the last part.
+  // The number of rows up to the end of the last part.
   double RowsUsed(uint64_t parts) const {
     const uint64_t last = CompactShape::Segments(parts) - 1;
     return 64.0 * Load<uint32_t>(first_tiles_ + 4 * last) +
@@ -101,8 +110,8 @@ class CompactView {
                           CompactShape::RowEntryOffset(parts - 1) + 2);
   }
 
-  // What is left to do once the index has been read. If `words` is null, that
-  // is ContainsSlowly().
+  // The state of a query after Locate() has read the index. `words` is null if
+  // the query must use ContainsSlowPath().
   struct Probe {
     const char* words;
     uint64_t first_terms;
@@ -115,10 +124,11 @@ class CompactView {
     return {first_rows_, CompactShape::RowEntryOffset(trailer.parts)};
   }
 
-  // Two guesses, neither of which waits for the part's first row. The first is
-  // out by a few hundred bytes in a block of 1M keys, which is enough to start
-  // looking up the page. The second takes parts to have 4 tiles each, and is
-  // out by about one.
+  // Prefetches two guesses at the query's tiles, without waiting to read the
+  // part's first row. The first guess is off by a few hundred bytes in a block
+  // of 1 million keys, which is close enough to start the TLB lookup for the
+  // page. The second assumes 4 tiles for each part, and is off by about one
+  // tile.
   ALEPH_INLINE void PrefetchGuess(uint64_t hash, Scaled cell) const {
     const auto tiles = reinterpret_cast<uintptr_t>(tiles_);
     PrefetchAddress(tiles + Scale(hash, size_).part);
@@ -131,8 +141,9 @@ class CompactView {
     }
   }
 
-  // An equation that starts at row 70 has its first 58 coefficients in tile 1,
-  // moved up by 6, and its last 6 at the bottom of tile 2.
+  // An equation spans two tiles. For example, one that starts at row 70 has its
+  // first 58 coefficients in tile 1, shifted up by 6, and its last 6 at the
+  // bottom of tile 2.
   ALEPH_INLINE Probe Locate(Scaled cell) const {
     const Rows rows = RowsOf(cell.part);
     const Equation equation = Equation::Of(cell.fraction, rows.count);
@@ -151,18 +162,20 @@ class CompactView {
     PrefetchAddress(words + uint64_t{16} * probe.columns + 8);
   }
 
-  template <typename Kernel, typename Slowly>
-  ALEPH_INLINE bool Contains(const Probe& probe, const Slowly& slowly) const {
-    if (ALEPH_UNLIKELY(probe.words == nullptr)) return slowly();
+  template <typename Kernel, typename SlowPath>
+  ALEPH_INLINE bool Contains(const Probe& probe,
+                             const SlowPath& slow_path) const {
+    if (ALEPH_UNLIKELY(probe.words == nullptr)) return slow_path();
     const uint64_t columns = probe.columns;
     return Kernel::Parities(probe.words, probe.first_terms,
                             probe.words + 8 * columns, probe.second_terms,
                             columns) == (probe.result & LowBits(columns));
   }
 
-  // For the last tiles, and for parts that match everything or are damaged.
+  // Handles the last tiles of the block, and parts that match everything or are
+  // damaged.
   template <typename Kernel>
-  ALEPH_INLINE bool ContainsSlowly(Scaled cell) const {
+  ALEPH_INLINE bool ContainsSlowPath(Scaled cell) const {
     const Rows rows = RowsOf(cell.part);
     if (rows.count <= 0) return true;
     const Equation equation = Equation::Of(cell.fraction, rows.count);
@@ -186,14 +199,14 @@ class CompactView {
   }
 
  private:
-  // Of the part's segment.
+  // The first tile of the segment that `part` is in.
   ALEPH_INLINE uint64_t FirstTile(uint64_t part) const {
     return Load<uint32_t>(first_tiles_ +
                           4 * (part / CompactShape::kSegmentParts));
   }
 
   struct Rows {
-    uint64_t first;  // Counted from the first tile.
+    uint64_t first;  // Counted from the block's first tile.
     int64_t count;
   };
   ALEPH_INLINE Rows RowsOf(uint64_t part) const {
@@ -202,7 +215,8 @@ class CompactView {
     return {64 * FirstTile(part) + first, Load<uint16_t>(entry + 2) - first};
   }
 
-  // A tile's columns follow one another, each of `rows` bits.
+  // A tile that may be truncated. Its columns are stored one after another,
+  // each of `rows` bits.
   struct Tile {
     uint64_t Terms(uint64_t column) const {
       const uint64_t at = column * rows;
@@ -223,9 +237,9 @@ class CompactView {
   const char* first_tiles_;
   const char* first_rows_;
   const char* tiles_;
-  // A kernel may read two tiles from any offset before this.
+  // The fast path may read two whole tiles starting at any offset below this.
   uint64_t quick_end_;
-  uint64_t size_;  // Of the tiles.
+  uint64_t size_;  // The bytes of all the tiles.
   CompactShape shape_;
   bool may_be_cut_;
 };

@@ -9,7 +9,8 @@
 namespace aleph::internal {
 namespace {
 
-// An equation reaches 63 rows past its start, into the next tile.
+// An equation covers 63 rows after its start, so a segment needs one more tile
+// than its rows fill.
 uint64_t SegmentTiles(uint64_t rows) {
   return rows == 0 ? 0 : CeilDiv(rows, 64) + 1;
 }
@@ -20,25 +21,28 @@ uint64_t ResultBytes(const BlockPlan& plan) {
 
 }  // namespace
 
-// A full segment's cells deviate by 128, or by twice that if they come in
-// fours. An eighth above the mean is eight deviations even then.
-uint64_t CompactWriter::MostSegmentTiles(const BlockPlan& plan) {
+// The cells in a full segment have a standard deviation of 128, or 256 if every
+// hash prefix gives four cells. Allowing an eighth above the mean is eight
+// standard deviations even then.
+uint64_t CompactWriter::MaxSegmentTiles(const BlockPlan& plan) {
   const uint64_t parts =
       std::min<uint64_t>(plan.trailer.parts, CompactShape::kSegmentParts);
   const uint64_t rows = std::min(parts * kPartCells * 9 / 8, plan.cells);
-  return SegmentTiles(rows + parts * kSpareRows + kMostRetryRows);
+  return SegmentTiles(rows + parts * kSpareRows + kMaxRetryRows);
 }
 
 size_t CompactWriter::ScratchBytes(const BlockPlan& plan) {
-  return 64 * MostSegmentTiles(plan) * (sizeof(uint64_t) + ResultBytes(plan));
+  return 64 * MaxSegmentTiles(plan) * (sizeof(uint64_t) + ResultBytes(plan));
 }
 
-// Adds a part's equations to the band, or none if they contradict it.
+// Adds a part's equations to the band and returns true, or adds none and
+// returns false if they are inconsistent.
 struct CompactWriter::Eliminate {
-  // Earlier parts reach up to this far into this one's rows.
+  // Equations of earlier parts can have their pivots in up to this many of this
+  // part's first rows.
   static constexpr size_t kQueuedRows = 63;
-  static constexpr size_t kMostEquations =
-      kQueuedRows + kMostPartCells + PortableKernel::kPaddingEquations;
+  static constexpr size_t kMaxEquations =
+      kQueuedRows + kMaxPartCells + PortableKernel::kPaddingEquations;
 
   template <typename Kernel>
   ALEPH_INLINE static bool Run(CompactWriter* writer, const uint64_t* cells,
@@ -49,11 +53,11 @@ struct CompactWriter::Eliminate {
       return writer->Results(byte) + writer->segment_rows_;
     };
     const uint64_t result_bytes = writer->result_bytes_;
-    alignas(64) std::array<uint64_t, kMostEquations> terms;
-    alignas(64) std::array<uint64_t, kMostEquations> heads;
+    alignas(64) std::array<uint64_t, kMaxEquations> terms;
+    alignas(64) std::array<uint64_t, kMaxEquations> heads;
 
-    // The equations that are there already come first, as if they started in
-    // row 0. They keep their pivots.
+    // Put the equations already in those rows first, shifted as if they started
+    // in row 0, so that they keep their pivots.
     size_t queued = 0;
     for (size_t row = 0; writer->segment_rows_ != 0 && row < kQueuedRows;
          ++row) {
@@ -70,7 +74,8 @@ struct CompactWriter::Eliminate {
     std::fill_n(&heads[end], Kernel::kPaddingEquations, Kernel::kNoHead);
     Kernel::Eliminate(terms.data(), heads.data(), end);
 
-    // An equation with no terms left was a repeat if its results are gone too.
+    // An equation reduced to no coefficients is redundant if its results are
+    // zero too, and inconsistent otherwise.
     uint64_t unmet = 0;
     for (size_t i = queued; i < end; ++i) {
       unmet |= heads[i] & -uint64_t{terms[i] == 0};
@@ -92,13 +97,14 @@ struct CompactWriter::Eliminate {
     return true;
   }
 
-  // A counting sort, which sums four counters at a time by one multiplication.
+  // Computes the cells' equations, sorted by start row with a counting sort.
+  // One multiplication gives the running sums of four 16-bit counters.
   ALEPH_INLINE static void SortByStart(const uint64_t* cells, size_t count,
                                        uint64_t rows, uint64_t* terms,
                                        uint64_t* heads) {
-    std::array<uint16_t, kMostPartCells + kSpareRows + kMostRetryRows + 3> next;
-    std::array<uint16_t, kMostPartCells> starts;
-    std::array<uint16_t, kMostPartCells> ranks;
+    std::array<uint16_t, kMaxPartCells + kSpareRows + kMaxRetryRows + 3> next;
+    std::array<uint16_t, kMaxPartCells> starts;
+    std::array<uint16_t, kMaxPartCells> ranks;
     std::fill_n(next.data(), rows + 3, 0);
     for (size_t i = 0; i < count; ++i) {
       starts[i] = static_cast<uint16_t>(Equation::Of(cells[i], rows).start);
@@ -145,7 +151,7 @@ CompactWriter::CompactWriter(const BlockPlan& plan, BlockOutput& output,
     : shape_(CompactShape::From(plan.trailer)),
       trailer_(plan.trailer),
       planned_cells_(plan.cells),
-      band_rows_(64 * MostSegmentTiles(plan)),
+      band_rows_(64 * MaxSegmentTiles(plan)),
       first_tiles_(output.Front() + size_t{8} * trailer_.wide),
       first_rows_(first_tiles_ + CompactShape::BaseBytes(trailer_)),
       output_(output),
@@ -156,10 +162,11 @@ CompactWriter::CompactWriter(const BlockPlan& plan, BlockOutput& output,
   std::memset(band, 0, ScratchBytes(plan));
 }
 
-// The rate depends on the share of parts that lie before the extra column. When
-// keys repeat, the first parts can take far fewer rows than planned, and then
-// that column has to begin sooner.
-void CompactWriter::KeepTheRate() {
+// The false-positive rate depends on the fraction of parts that lie before the
+// extra column starts. If keys repeat, the first parts can take far fewer rows
+// than planned, which would put too many parts there. In that case, start the
+// extra column at the current row.
+void CompactWriter::AdjustExtraColumn() {
   const uint64_t row = 64 * segment_tile_ + segment_rows_;
   const uint64_t extra_row = 64 * shape_.first_extra_tile;
   if (row >= extra_row) return;
@@ -174,10 +181,10 @@ void CompactWriter::KeepTheRate() {
 }
 
 void CompactWriter::Write(const uint64_t* cells, size_t count) {
-  KeepTheRate();
+  AdjustExtraColumn();
   const uint64_t queue =
       segment_rows_ == 0 ? std::min<uint64_t>(count, kQueueRows) : 0;
-  for (uint64_t more = 0; more <= kMostRetryRows;
+  for (uint64_t more = 0; more <= kMaxRetryRows;
        more += std::max<uint64_t>(more, 1)) {
     const uint64_t rows = count + kSpareRows - queue + more;
     const uint64_t tiles = SegmentTiles(segment_rows_ + rows);
@@ -226,7 +233,7 @@ uint64_t CompactWriter::CutLastTiles() {
   while (row > 0 && coefficients_[row] == 0) --row;
   const uint64_t tile = segment_tile_ + row / 64;
   const uint64_t columns = shape_.Columns(tile);
-  if (row % 64 >= CompactShape::kMostCutRows) return shape_.Offset(tile + 1);
+  if (row % 64 >= CompactShape::kMaxCutRows) return shape_.Offset(tile + 1);
   const uint64_t bytes = CeilDiv((row % 64 + 1) * columns, 8);
   const uint64_t rows = shape_.RowsIn(tile, bytes);
 

@@ -1,4 +1,6 @@
-// What is asked of a layout: a plan, and then one part at a time.
+// The interface for writing a layout: first the layout turns a PlanRequest into
+// a BlockPlan, and then its LayoutWriter encodes one part at a time. sealer.h
+// explains cells and parts.
 
 #pragma once
 
@@ -13,19 +15,22 @@ namespace aleph::internal {
 struct PlanRequest {
   uint64_t cells;
   double rate;
-  // How often a query shares its cell with a key: at most half of `rate`.
+  // The probability that an absent key has the same cell as a key that was
+  // added. At most half of `rate`.
   double collision_rate;
   int cell_bits;
-  // The cells that are the second or later of one short prefix.
+  // A hash prefix shorter than a cell gives several cells. This counts all but
+  // the first cell of each such prefix.
   uint64_t extra_cells = 0;
-  // The most cells that one prefix gives.
+  // The most cells that any one hash prefix gives.
   uint64_t longest_span = 1;
-  // With 1, the layout takes version 2 only for a block that is too small to
-  // carry version 1's fixed bytes.
-  uint8_t least_version = 1;
+  // The lowest format version allowed. With 1, the layout still uses version 2
+  // for a block so small that version 1's fixed overhead would matter.
+  uint8_t min_version = 1;
 };
 
-// What a body seems to hold, from a few of its bytes.
+// A block body's cells and false-positive rate, estimated from a few of its
+// bytes.
 struct BodyEstimate {
   double cells;
   double rate;
@@ -34,21 +39,25 @@ struct BodyEstimate {
 struct BlockPlan {
   Trailer trailer;
   uint64_t cells = 0;
-  // The most that the body can take, and what at least 19 in 20 stay within.
+  // The body's maximum size, and a size that at least 19 bodies in 20 stay
+  // within.
   size_t body_bytes = 0;
   size_t likely_body_bytes = 0;
-  // The start of the body, which is written in any order.
+  // The size of the index, which starts the body and is written in any order.
   size_t index_bytes = 0;
-  // The most that the writer claims of the rest at once.
-  size_t most_claim = 0;
+  // The most bytes that the writer requests in one call of
+  // BlockOutput::Claim().
+  size_t max_claim_bytes = 0;
   // A part with more cells than this matches everything.
   size_t max_part_cells = 0;
-  // A prefix that spans more than 2^narrow_bits cells goes in the wide list.
+  // A hash prefix that spans more than 2^narrow_bits cells goes in the wide
+  // list.
   int narrow_bits = 0;
-  // The rate aimed at, beyond what the table's own prefixes match.
+  // The planned false-positive rate, in addition to the rate of the table's own
+  // hash prefixes.
   double rate = 0;
 
-  // Likewise for the whole block.
+  // The maximum size and the likely size of the whole block.
   size_t Bytes() const { return body_bytes + OtherBytes(); }
   size_t LikelyBytes() const { return likely_body_bytes + OtherBytes(); }
 
@@ -60,21 +69,23 @@ struct BlockPlan {
   }
 };
 
-// Writes up to plan.body_bytes, and may scribble where the trailer will be.
-// Parts come in order, each exactly once.
+// Writes a body of up to plan.body_bytes, and may overwrite the bytes where the
+// trailer will go. Each part gets one call of Write() or WriteMatchAll(), in
+// order.
 class LayoutWriter {
  public:
-  // A cell is given as its place in the part. Cells come in any order, and may
-  // repeat.
+  // Writes the next part. Each cell is given as its position inside the part
+  // (Scaled::fraction). Cells may come in any order, and may repeat.
   virtual void Write(const uint64_t* cells, size_t count) = 0;
   virtual void WriteMatchAll() = 0;
 
-  // Returns the bytes used after the index. May lower the layout's own fields
-  // of the trailer.
+  // Returns the bytes written after the index. May lower the trailer's
+  // layout-specific fields.
   virtual size_t Finish(Trailer& trailer) = 0;
 
  protected:
-  // A writer owns nothing, and goes with the memory that it lies in.
+  // A writer owns no resources. The Sealer frees its memory without calling a
+  // destructor.
   ~LayoutWriter() = default;
 };
 

@@ -1,17 +1,19 @@
-// The list of layouts. All that differs between them is in a description, such
-// as quotient_layout.h, with these members:
+// The list of layouts, which are the encodings of a filter block. Everything
+// that differs between layouts is in a description struct, such as the one in
+// quotient_layout.h, with these members:
 //
 //   kName        its value for the option `layout`
 //   kKind        its tag in the trailer
-//   kSpareBits   what a slot of the builder's table needs above log2(1 / rate)
-//   kOldestBits  what its oldest prefixes need above that
-//   Plan         a request's BlockPlan
+//   kSpareBits   the bits in a builder's slot, beyond log2(1 / rate)
+//   kOldestBits  the bits in the oldest hash prefixes, beyond log2(1 / rate)
+//   Plan         turns a PlanRequest into a BlockPlan
 //   Writer       a LayoutWriter, with ScratchBytes(plan)
 //   View         answers queries in stages, as block_reader.cc calls them
-//   Estimate     a finished block's cells and rate
+//   Estimate     estimates a finished block's cells and rate
 //
-// A new layout is its own files, its enumerator and a case in WithLayout().
-// Without the case, or without any of those members, core does not compile.
+// To add a layout, write its description, writer and view, and add an
+// enumerator to Layout and a case to WithLayout(). If the case or any member is
+// missing, core does not compile.
 
 #pragma once
 
@@ -26,8 +28,8 @@
 
 namespace aleph::internal {
 
-// Returns visit(description), or a value-initialised result for a number that
-// is no layout's.
+// Returns visit(description), or a value-initialised result if `layout` is not
+// a valid enumerator.
 template <typename Visit>
 constexpr auto WithLayout(Layout layout, const Visit& visit) {
 #pragma GCC diagnostic push
@@ -42,13 +44,13 @@ constexpr auto WithLayout(Layout layout, const Visit& visit) {
   return decltype(visit(QuotientLayout{}))();
 }
 
-// Null for a number that is no layout's.
+// Null if `layout` is not a valid enumerator.
 constexpr const char* NameOf(Layout layout) {
-  return WithLayout(layout, [](auto described) { return described.kName; });
+  return WithLayout(layout, [](auto description) { return description.kName; });
 }
 
 constexpr BlockKind KindOf(Layout layout) {
-  return WithLayout(layout, [](auto described) { return described.kKind; });
+  return WithLayout(layout, [](auto description) { return description.kKind; });
 }
 
 inline constexpr auto kLayouts = [] {
@@ -77,7 +79,7 @@ constexpr std::optional<Layout> LayoutOf(BlockKind kind) {
   return std::nullopt;
 }
 
-// "quotient, compact", for a message.
+// Returns "quotient, compact", for use in error messages.
 inline std::string LayoutNames() {
   std::string names;
   for (const Layout layout : kLayouts) {

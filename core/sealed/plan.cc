@@ -8,17 +8,19 @@
 namespace aleph::internal {
 namespace {
 
-// Two prefixes of 2^6 cells still fit in one part of either layout.
-constexpr int kMostNarrowBits = 6;
+// A hash prefix may span at most 2^6 cells, because two such prefixes still fit
+// in one part of either layout.
+constexpr int kMaxNarrowBits = 6;
 
-// What becomes of the prefixes when cells have a given number of bits.
+// How the hash prefixes turn into cells, for one cell length.
 struct CellCounts {
   uint64_t cells = 0;
-  uint64_t narrow = 0;
-  uint64_t wide = 0;
-  uint64_t cut = 0;  // Prefixes that lose bits.
-  // Over `cells`, this is how many times a part's load varies more than if
-  // every cell fell on its own.
+  uint64_t narrow = 0;  // Prefixes stored as cells.
+  uint64_t wide = 0;    // Prefixes stored in the wide list.
+  uint64_t cut = 0;     // Prefixes longer than a cell.
+  // The sum of the squared number of cells of each narrow prefix. Divided by
+  // `cells`, it is the factor by which the variance of a part's size exceeds
+  // what independent cells would give.
   uint64_t squared_spans = 0;
 };
 
@@ -42,7 +44,9 @@ CellCounts CountCells(const LengthCounts& lengths, int shortest, int cell_bits,
 
 }  // namespace
 
-// Coarse cells make keys collide, and fine ones make old entries span several.
+// Tries each cell length and keeps the smallest block. With short cells more
+// absent keys collide with a stored one, and with long cells the oldest hash
+// prefixes each span several cells.
 BlockPlan PlanBlock(const LengthCounts& lengths, int min_cell_bits, double rate,
                     Layout layout, PlanOptions options) {
   int shortest = 0;
@@ -51,11 +55,12 @@ BlockPlan PlanBlock(const LengthCounts& lengths, int min_cell_bits, double rate,
   BlockPlan best;
   for (int cell_bits = std::max(shortest, min_cell_bits);; ++cell_bits) {
     const int most_missing = cell_bits - shortest;
-    int narrow_bits = options.avoid_wide_list && most_missing <= kMostNarrowBits
+    int narrow_bits = options.avoid_wide_list && most_missing <= kMaxNarrowBits
                           ? most_missing
                           : std::min(most_missing, kNarrowBits);
     CellCounts counts = CountCells(lengths, shortest, cell_bits, narrow_bits);
-    // Parts are sized for the variance that spans of 2^kNarrowBits can give.
+    // Parts have room only for the variance that spans of up to 2^kNarrowBits
+    // cells can cause.
     if (counts.squared_spans > counts.cells << kNarrowBits) {
       narrow_bits = kNarrowBits;
       counts = CountCells(lengths, shortest, cell_bits, narrow_bits);
@@ -73,7 +78,7 @@ BlockPlan PlanBlock(const LengthCounts& lengths, int min_cell_bits, double rate,
         uint64_t{1} << narrow_bits,
         static_cast<uint8_t>(options.checksum ? 2 : 1)};
     BlockPlan plan = WithLayout(
-        layout, [&](auto described) { return described.Plan(request); });
+        layout, [&](auto description) { return description.Plan(request); });
 
     plan.narrow_bits = narrow_bits;
     plan.trailer.kind = KindOf(layout);
@@ -81,13 +86,15 @@ BlockPlan PlanBlock(const LengthCounts& lengths, int min_cell_bits, double rate,
     plan.trailer.cell_bits = static_cast<uint8_t>(cell_bits);
     plan.trailer.wide = static_cast<uint32_t>(counts.wide);
 
-    // A wide list that could be avoided has to save a sixteenth.
+    // With avoid_wide_list, accept a wide list only if it makes the block a
+    // sixteenth smaller.
     const auto cost = [&](const BlockPlan& each) {
       const bool avoidable = options.avoid_wide_list && each.trailer.wide != 0;
       return each.LikelyBytes() * (avoidable ? 16 : 15);
     };
     if (best.body_bytes == 0 || cost(plan) < cost(best)) best = plan;
-    // Finer cells have nothing left to save.
+    // Collisions are negligible here, so longer cells cannot make the block
+    // smaller.
     if (collision_rate < rate / 256) return best;
   }
 }

@@ -1,4 +1,5 @@
-// Chooses a block's shape from the lengths of the prefixes that will go in.
+// Chooses a filter block's parameters, given how many hash prefixes of each
+// length it will hold.
 
 #pragma once
 
@@ -9,16 +10,17 @@
 namespace aleph::internal {
 
 struct PlanOptions {
-  // For bytes that no SST file's checksum will cover.
+  // Adds a checksum, for a block that will not be covered by an SST file's.
   bool checksum = false;
-  // Lets a few old prefixes span up to 64 cells, where that saves every query a
-  // search of the wide list. Each must then lie inside the range that it is
-  // given to the Sealer with.
+  // Lets a few short hash prefixes span up to 64 cells each, if that leaves the
+  // wide list empty and so saves every query a search. Each such prefix must
+  // then lie inside the range that is passed with it to Sealer::AddPocket().
   bool avoid_wide_list = false;
 };
 
-// The smallest block for a rate of 1e-9 or more. Cells get at least
-// `min_cell_bits`, the depth of the table, so that none spans two pockets.
+// Plans the smallest block for `rate`, which is 1e-9 or more. Cells get at
+// least `min_cell_bits` bits. Pass the table's depth, so that no cell spans two
+// pockets.
 BlockPlan PlanBlock(const LengthCounts& lengths, int min_cell_bits, double rate,
                     Layout layout, PlanOptions options = {});
 

@@ -1,4 +1,4 @@
-// Describes the quotient layout; layouts.h says what the members mean.
+// Describes the quotient layout. layouts.h explains the members.
 
 #pragma once
 
@@ -10,13 +10,15 @@ namespace aleph::internal {
 struct QuotientLayout {
   static constexpr const char* kName = "quotient";
   static constexpr BlockKind kKind = BlockKind::kQuotient;
-  // A slot spends 1 bit on its marker, and 8 on telling apart the 256 entries
-  // of a pocket. 7.9 more make one generation of keys match 2^-7.9 = 0.4% as
-  // often as the block will. A whole 8 would move the end of 3-byte slots from
-  // 10.5 bits per key to just past 10.
+  // A slot in the builder's table needs 1 bit for its marker, and 8 to tell
+  // apart the 256 entries of a pocket. With 7.9 more, the keys inserted between
+  // two expansions add 2^-7.9 = 0.4% to the block's false-positive rate. A
+  // whole 8 would allow 3-byte slots only up to just over 10 bits per key,
+  // instead of 10.5.
   static constexpr double kSpareBits = 1 + 8 + 7.9;
-  // With the 2^28.9 keys of the largest file, cells take 2 bits more than the
-  // rate, and a prefix may be 6 bits shorter than a cell without being wide.
+  // The largest file has 2^28.9 keys, a cell is 2 bits longer than that and the
+  // rate require, and a hash prefix may be 6 bits shorter than a cell without
+  // going in the wide list.
   static constexpr double kOldestBits = 28.9 + 2 - 6;
 
   using Writer = QuotientWriter;

@@ -10,9 +10,10 @@ bool QuotientView::Open(std::string_view body, const Trailer& trailer) {
       trailer.layout_byte > QuotientShape::kMaxUnitBits) {
     return false;
   }
-  // A query reads up to 16 bytes past the parts. The least bias takes 4 bytes
-  // of a short trailer, which is then 3 longer than the shortest.
-  static_assert(kLeastTrailerBytes + 3 >= 16);
+  // A query may read up to 16 bytes past the parts, so the trailer must be that
+  // long. A bias of at least kMinBias makes layout_word take 4 bytes of a
+  // version 2 trailer, which is 3 more than its minimum.
+  static_assert(kMinTrailerBytes + 3 >= 16);
   index_ = reinterpret_cast<const uint8_t*>(body.data());
   parts_ = body.data() + parts + 1;
   size_ = body.size() - parts - 1;

@@ -1,12 +1,15 @@
-// The quotient layout, as a query reads it. docs/formats.md gives every byte.
+// Reads the quotient layout. docs/formats.md specifies it, and sealer.h
+// explains cells and parts. Each part is a small quotient filter of 64 buckets,
+// and the entries of one bucket are a slot run.
 //
 //   [index: one byte per part, and one more] [parts]
 //   part: [64 occupied bits] [a run-end bit per entry] ... [remainders]
 //
-// Part j lies close to j * stride, and its index byte says how close. So a
-// query fetches the part while it is still waiting for the index. What keeps
-// it close is the width of its remainders, which follows from that same byte:
-// a part that starts late has narrower ones, and catches up.
+// Part j starts near offset j * stride, and its index byte gives the exact
+// offset. So a query can prefetch the part before it has read the index. The
+// same byte also sets the width of the part's remainders, which is what keeps
+// parts near those offsets: a part that starts late gets narrower remainders,
+// so the next part starts less late.
 
 #pragma once
 
@@ -21,9 +24,10 @@ namespace aleph::internal {
 
 struct QuotientShape {
   static constexpr int kBucketBits = 6;
-  // Remainders lose a bit for each 2^kWidthShift of index byte.
+  // Remainders are one bit narrower for every 2^kWidthShift added to the index
+  // byte.
   static constexpr int kWidthShift = 5;
-  // These keep every remainder from 1 to 47 bits.
+  // These limits on `bias` keep every remainder width from 1 to 47 bits.
   static constexpr uint64_t kMinBias = 255 + (1 << kWidthShift);
   static constexpr uint64_t kMaxBias = (48 << kWidthShift) - 1;
   static constexpr uint64_t kMaxUnitBits = 3;
@@ -43,7 +47,8 @@ struct QuotientShape {
 
   // The index byte of a part that starts exactly at part * stride.
   uint64_t OnTime() const { return lead >> unit_bits; }
-  // From the start of the parts. A damaged index makes it wrap around.
+  // A part's offset from the end of the index. With a damaged index the result
+  // may wrap around.
   uint64_t Start(uint64_t part, uint64_t index_byte) const {
     return part * stride - lead + (index_byte << unit_bits);
   }
@@ -51,14 +56,14 @@ struct QuotientShape {
     return (bias - index_byte) >> kWidthShift;
   }
 
-  uint64_t stride;  // The mean bytes of a part.
-  uint64_t bias;
+  uint64_t stride;     // The mean bytes of a part.
+  uint64_t bias;       // Sets the remainder widths: see RemainderBits().
   uint64_t unit_bits;  // An index byte counts units of 2^unit_bits bytes.
   uint64_t lead;       // How early a part can start, in bytes.
 };
 
-// [0][bits] has the lowest bit of each field of that width set, and [1][bits]
-// the highest.
+// For a word divided into fields of `bits` bits, kFieldEnds[0][bits] has the
+// lowest bit of each field set, and kFieldEnds[1][bits] the highest.
 inline constexpr auto kFieldEnds = [] {
   std::array<std::array<uint64_t, 48>, 2> ends{};
   for (size_t bits = 1; bits < ends[0].size(); ++bits) {
@@ -70,7 +75,8 @@ inline constexpr auto kFieldEnds = [] {
 
 class QuotientView {
  public:
-  // The trailer must follow `body`. False if they cannot belong together.
+  // The trailer's bytes must follow `body` in memory. Returns false if the
+  // trailer's fields are impossible for this body.
   bool Open(std::string_view body, const Trailer& trailer);
 
   uint64_t Start(uint64_t part) const {
@@ -80,7 +86,8 @@ class QuotientView {
     return shape_.RemainderBits(index_[part]);
   }
 
-  // A damaged index may give any `start` and `end`.
+  // The state of a query after Locate() has read the index. With a damaged
+  // index, `start` and `end` may have any value.
   struct Probe {
     uint64_t start;
     uint64_t end;
@@ -105,7 +112,8 @@ class QuotientView {
 
   ALEPH_INLINE void Prefetch(const Probe& probe) const {
     PrefetchAt(probe.start);
-    // Remainders go from the part's end, and a bucket has about one entry.
+    // Remainders are stored backwards from the part's end, and there is about
+    // one entry for each bucket.
     PrefetchAt(probe.end - (Bucket(probe.place) * probe.bits >> 3) - 1);
   }
 
@@ -117,15 +125,17 @@ class QuotientView {
   //   2 * run_ends + 1  1 1 0 1 1   the run starts; that of rank 1 is entry 1
   //   run_ends >> 1     0 1 1       one zero first, so the run has 2 entries
   //
-  // Their remainders are 6 adjacent bits, compared with the query's all at
-  // once. With bit 0 now on the right, and 110 wanted:
+  // The run's two remainders are 6 adjacent bits, which are compared with the
+  // query's remainder in one step. Here bit 0 is on the right, and the query's
+  // remainder is 110:
   //
   //   remainders        110 011
   //   differs           000 101     after XOR with 110 in every field
   //   differs - ones    111 100     a field of zeros borrows
   //   & ~differs        111 000     and only then gains a top bit
-  template <typename Kernel, typename Slowly>
-  ALEPH_INLINE bool Contains(const Probe& probe, const Slowly& slowly) const {
+  template <typename Kernel, typename SlowPath>
+  ALEPH_INLINE bool Contains(const Probe& probe,
+                             const SlowPath& slow_path) const {
     if (ALEPH_UNLIKELY(probe.start >= size_)) return true;
     const uint64_t occupied = Load<uint64_t>(parts_ + probe.start);
     const uint64_t run_ends = Load<uint64_t>(parts_ + probe.start + 8);
@@ -138,10 +148,11 @@ class QuotientView {
     const uint64_t run_bits =
         (Kernel::TrailingZeros(run_ends >> first % 64) + 1) *
         (bits & -(up_to_bucket >> 63));
-    // The run's remainders end 56 bits after this one.
+    // The bit offset of a load that ends with the slot run's remainders: they
+    // end 56 bits after it.
     const uint64_t at = 8 * probe.end - 56 - first * bits;
     if (ALEPH_UNLIKELY(first == 64 || run_bits > 56 || at / 8 >= size_)) {
-      return slowly();
+      return slow_path();
     }
 
     const uint64_t ones = kFieldEnds[0][bits];
@@ -152,10 +163,10 @@ class QuotientView {
             LowBits(run_bits)) != 0;
   }
 
-  // For runs beyond the first word of run ends or too long for one word, and
-  // for parts that match everything or are damaged.
+  // Handles slot runs that start after the first 64 entries or whose remainders
+  // do not fit in one word, and parts that match everything or are damaged.
   template <typename Kernel>
-  ALEPH_INLINE bool ContainsSlowly(Scaled cell) const {
+  ALEPH_INLINE bool ContainsSlowPath(Scaled cell) const {
     const uint64_t start = Start(cell.part);
     const uint64_t end = Start(cell.part + 1);
     if (end > size_ || start + 8 > end) return true;
@@ -166,8 +177,8 @@ class QuotientView {
     const uint64_t low_ends = Load<uint64_t>(parts_ + start + 8);
     const uint64_t high_ends = Load<uint64_t>(parts_ + start + 16);
     const uint64_t low_runs = Kernel::PopCount(low_ends);
-    // The entries in runs 0 to `run`; above kMaxEntries if there is no such
-    // run.
+    // The number of entries in slot runs 0 to `run`. It is above kMaxEntries if
+    // there is no such run.
     const auto entries_through = [&](uint64_t run) {
       return 1 + (run < low_runs
                       ? Kernel::Select(low_ends, run)
@@ -207,7 +218,7 @@ class QuotientView {
 
   const uint8_t* index_;
   const char* parts_;
-  uint64_t size_;  // Of the parts.
+  uint64_t size_;  // The bytes of all the parts.
   QuotientShape shape_;
 };
 

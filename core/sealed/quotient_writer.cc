@@ -15,7 +15,7 @@ struct QuotientWriter::Encode {
     // 0x0101... leaves in each byte the sum of those up to it: 2 0 1 3 gives
     // 2 2 3 6, and a shift by one byte then gives the buckets' starts, 0 2 2 3.
     std::array<uint8_t, 64> next{};
-    std::array<uint8_t, kMostPartCells> ranks;
+    std::array<uint8_t, kMaxPartCells> ranks;
     for (size_t i = 0; i < count; ++i) {
       ranks[i] = next[QuotientView::Bucket(cells[i])]++;
     }
@@ -26,13 +26,14 @@ struct QuotientWriter::Encode {
       Put(counters, sums << 8 | before);
       before = sums >> 56;
     }
-    std::array<uint64_t, kMostPartCells> sorted;
+    std::array<uint64_t, kMaxPartCells> sorted;
     for (size_t i = 0; i < count; ++i) {
       sorted[next[QuotientView::Bucket(cells[i])] + ranks[i]] =
           cells[i] >> (64 - QuotientShape::kBucketBits - bits);
     }
 
-    // Equal neighbours are most of the repeats, and cost nothing to drop.
+    // Drop repeated entries that are adjacent. That catches most repeats,
+    // without sorting within each bucket.
     size_t entries = 0;
     uint64_t previous = kAllBits;
     for (size_t i = 0; i < count; ++i) {
@@ -111,7 +112,8 @@ uint64_t QuotientWriter::PartBytes(uint64_t next_index_byte) const {
 }
 
 char* QuotientWriter::Advance(uint64_t next_index_byte) {
-  // The 16 more are for the run ends, which are merged in as one 128-bit word.
+  // Claim 16 extra bytes, because Encode ORs the run-end bits in as one 128-bit
+  // word.
   const uint64_t bytes = PartBytes(next_index_byte) + 16;
   char* part = output_.Claim(shape_.Start(part_, index_[part_]), bytes);
   index_[++part_] = static_cast<uint8_t>(next_index_byte);

@@ -9,8 +9,9 @@ namespace aleph::internal {
 
 class QuotientWriter final : public LayoutWriter {
  public:
-  // Cells are counted in single bytes. Many may share an entry.
-  static constexpr size_t kMostPartCells = 255;
+  // The cap on a part's cells, because Encode counts them in single bytes. It
+  // exceeds QuotientShape::kMaxEntries because many cells may become one entry.
+  static constexpr size_t kMaxPartCells = 255;
 
   static size_t ScratchBytes(const BlockPlan& /*plan*/) { return 0; }
   QuotientWriter(const BlockPlan& plan, BlockOutput& output, char* scratch);
@@ -22,11 +23,12 @@ class QuotientWriter final : public LayoutWriter {
  private:
   struct Encode;
 
-  // The least index byte that leaves `bytes` for the current part. Above 255
-  // if there is none.
+  // The lowest index byte for the next part that leaves `bytes` bytes for the
+  // current one. Above 255 if no index byte does.
   uint64_t NextIndexByte(uint64_t bytes) const;
   uint64_t PartBytes(uint64_t next_index_byte) const;
-  // Claims the current part, zeroed, and moves on to the next.
+  // Returns the zeroed memory of the current part, and moves on to the next
+  // part.
   char* Advance(uint64_t next_index_byte);
 
   QuotientShape shape_;

@@ -23,7 +23,8 @@ Integrity SealedFilter::Verify() const {
   if (!Recognised() || trailer.kind == internal::BlockKind::kUnknown) {
     return Integrity::kDamaged;
   }
-  // A block of no keys is only a trailer, which checks itself.
+  // A block of no keys is only a trailer, and ReadTrailer() has verified the
+  // trailer's own check value.
   if (internal::TrailerBytes(trailer) == impl_->bytes.size()) {
     return Integrity::kIntact;
   }

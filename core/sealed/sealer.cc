@@ -15,8 +15,8 @@ Sealer::Sealer(const BlockPlan& plan, int depth, BlockOutput& output,
   uint64_t ring = 2;
   while (ring < (uint64_t{plan.trailer.parts} >> depth) + 2) ring *= 2;
   WithLayout(
-      LayoutOf(plan.trailer.kind).value_or(Layout{}), [&](auto described) {
-        using Writer = typename decltype(described)::Writer;
+      LayoutOf(plan.trailer.kind).value_or(Layout{}), [&](auto description) {
+        using Writer = typename decltype(description)::Writer;
         static_assert(std::is_trivially_destructible_v<Writer>);
         const size_t ring_bytes =
             ring * (sizeof(Part) + 8 * plan.max_part_cells);
@@ -45,7 +45,7 @@ void Sealer::AddPocket(uint64_t range, bool crowded, const uint64_t* prefixes,
     }
   }
   const uint64_t cell_mask = HighBits(plan_.trailer.cell_bits);
-  const OpenParts open = open_;  // A copy, which the stores cannot alias.
+  const OpenParts open = open_;  // A copy, so that it stays in registers.
   for (size_t i = 0; i < count; ++i) {
     if (ALEPH_UNLIKELY((prefixes[i] & ~cell_mask) == 0)) {
       AddShortPrefix(prefixes[i]);
@@ -75,7 +75,8 @@ uint64_t Sealer::PartOf(uint64_t hash) const {
 
 void Sealer::AddShortPrefix(uint64_t prefix) {
   const int cell_bits = plan_.trailer.cell_bits;
-  // Only a damaged table holds a zero, or more wide prefixes than planned.
+  // A zero, or more wide prefixes than were planned, can only come from a
+  // corrupted table.
   if (prefix == 0) return;
   const int missing = cell_bits - Length(prefix);
   if (missing <= plan_.narrow_bits) {
@@ -93,7 +94,8 @@ void Sealer::DropRepeatedCells(Part& part) const {
   uint64_t* cells = FirstCell(part);
   const size_t kept =
       part.crowded ? 0 : DropRepeats(cells, plan_.max_part_cells);
-  // Giving up a little before the cap keeps the sorting linear overall.
+  // If under a sixteenth of the room was freed, let the part match everything.
+  // Otherwise it could be sorted again for every few cells added.
   if (kept > plan_.max_part_cells * 15 / 16) part.crowded = true;
   part.next = part.crowded ? cells : cells + kept;
 }

@@ -1,8 +1,13 @@
-// The walk from a table's entries to a layout's cells, in one ordered pass.
+// Seals a table: converts its hash prefixes into an immutable filter block, in
+// one pass in hash order.
 //
-// An entry stands for an interval of hashes, and every cell in that interval
-// is written. That is why a sealed block has no false negative, whatever the
-// length of the entry.
+// A block stores cells. A cell is a hash truncated to the block's `cell_bits`
+// bits. The range of hashes is divided into equal parts, and the layout encodes
+// the cells of each part together.
+//
+// A hash prefix shorter than a cell matches several cells, and all of them are
+// written, or else the prefix goes in the wide list (wide_list.h). So a block
+// has no false negatives, whatever the lengths of the prefixes.
 
 #pragma once
 
@@ -16,15 +21,16 @@ namespace aleph::internal {
 
 class Sealer {
  public:
-  // No pocket is shallower than `depth`. `output` must outlive the sealer.
+  // `depth` is the lowest depth of any pocket. `output` must outlive the
+  // sealer.
   Sealer(const BlockPlan& plan, int depth, BlockOutput& output,
          MemorySource* memory);
 
-  // False if there was no memory to work in; then call nothing else.
+  // False if the constructor ran out of memory. Call nothing else in that case.
   bool Ready() const { return writer_ != nullptr; }
 
-  // Takes the pockets in hash order, each once, with prefixes inside `range`.
-  // A crowded pocket matches all of its range.
+  // Call once for each pocket, in hash order. `prefixes` lie inside `range`. If
+  // `crowded`, the block will match every hash in `range`.
   void AddPocket(uint64_t range, bool crowded, const uint64_t* prefixes,
                  size_t count);
 
@@ -32,7 +38,8 @@ class Sealer {
   size_t Finish();
 
  private:
-  // The parts that the current pocket overlaps are open: they collect cells.
+  // The cells collected so far for one part. Only the parts that overlap the
+  // current pocket are open, and they are kept in a ring buffer.
   struct Part {
     uint64_t* next;
     uint64_t* end;
@@ -63,7 +70,7 @@ class Sealer {
   const BlockPlan plan_;
   BlockOutput& output_;
   Region scratch_;
-  LayoutWriter* writer_ = nullptr;  // In scratch_.
+  LayoutWriter* writer_ = nullptr;  // Constructed in scratch_.
   OpenParts open_{};
   uint64_t next_part_ = 0;
   uint64_t wide_count_ = 0;

@@ -9,7 +9,8 @@
 namespace aleph::internal {
 namespace {
 
-// In either version a trailer is its fields, and then this ending.
+// In both versions, a trailer is its fields followed by an ending with these
+// offsets.
 constexpr size_t kCheckAt = 0;
 constexpr size_t kVersionAt = 4;
 constexpr size_t kMagicAt = 5;
@@ -17,7 +18,7 @@ constexpr size_t kMagicAt = 5;
 constexpr std::string_view kMagic("\0alef", 5);
 constexpr size_t kEndingBytes = kMagicAt + kMagic.size();
 
-// The fields of version 1.
+// The offsets of version 1's fields.
 constexpr size_t kWideAt = 0;
 constexpr size_t kPartsAt = 4;
 constexpr size_t kLayoutWordAt = 8;
@@ -26,26 +27,29 @@ constexpr size_t kCellBitsAt = 13;
 constexpr size_t kKindAt = 14;
 constexpr size_t kFieldBytes = 15;
 
-// In version 2, these share a byte with the kind.
+// In version 2, these flags are in the same byte as the kind.
 constexpr uint8_t kHasWide = 0x40;
 constexpr uint8_t kHasChecksum = 0x80;
 
-// Seeded with the size, so that a block cut at the front fails too.
+// The trailer's own check value. It is seeded with the block's size, so that it
+// also detects a block that has lost bytes at the front.
 uint32_t FieldsCheck(std::string_view fields, uint8_t version, size_t size) {
   return static_cast<uint32_t>(XXH3_64bits_withSeed(
       fields.data(), fields.size(), version == 1 ? size : ~size));
 }
 
-// Version 2's fields are read from the end, so a number's lowest 7 bits come
-// last, and a byte's top bit says that another comes before it: 300, which is
-// 2 * 128 + 44, is the bytes 2 and 128 + 44.
+// Writes a varint, last byte first. Version 2's fields are read from the end,
+// so a number's lowest 7 bits come last, and a byte's top bit says that another
+// byte comes before it: 300, which is 2 * 128 + 44, is the bytes 2 and 128 +
+// 44.
 template <typename PutByte>
 void PutNumber(uint32_t number, const PutByte& put) {
   for (; number > 0x7f; number >>= 7) put((number & 0x7f) | 0x80);
   put(number);
 }
 
-// Gives the bytes after the checksum, last first.
+// Calls `put` with each byte of version 2's fields, last byte first. The
+// checksum is left out.
 template <typename PutByte>
 void PutShortFields(const Trailer& trailer, const PutByte& put) {
   put(static_cast<uint8_t>(trailer.kind) | (trailer.wide != 0 ? kHasWide : 0) |
@@ -57,8 +61,9 @@ void PutShortFields(const Trailer& trailer, const PutByte& put) {
   if (trailer.wide != 0) PutNumber(trailer.wide, put);
 }
 
-// Takes the fields off the end of `rest`. The kind is kUnknown if they are cut
-// short, or are not as PutShortFields() would give them.
+// Parses version 2's fields and removes them from the end of `rest`. The kind
+// is kUnknown if they are truncated, or longer than PutShortFields() would make
+// them.
 Trailer TakeShortFields(std::string_view& rest) {
   const size_t before = rest.size();
   const auto byte = [&]() -> uint8_t {

@@ -16,28 +16,30 @@ bool ChunkPool::Grow() {
     allocations_.store(allocations, std::memory_order_release);
   }
 
-  // Allocations double while the pool is tiny; later each adds 1/64 at most,
-  // which bounds the memory held ahead of need.
+  // The pool doubles until an allocation has 64 chunks. From 4,096 chunks on,
+  // each allocation adds at most 1/64, which bounds the memory that is
+  // allocated but unused.
   const size_t chunks = std::min<size_t>(
       std::max(std::clamp<size_t>(capacity_, 2, 64), capacity_ / 64),
-      kMostChunks);
+      kMaxChunks);
   char* allocation = region_.Allocate(chunks * chunk_bytes_);
   if (allocation == nullptr) return false;
-  while (fresh_ != fresh_end_) PushFree(fresh_++);
+  while (next_unused_ != unused_end_) PushFree(next_unused_++);
   allocations[count_] = allocation;
-  fresh_ = count_++ << kPlaceBits;
-  fresh_end_ = fresh_ + static_cast<ChunkId>(chunks);
+  next_unused_ = count_++ << kPlaceBits;
+  unused_end_ = next_unused_ + static_cast<ChunkId>(chunks);
   capacity_ += chunks;
   return true;
 }
 
-void ChunkPool::FreeOutside(Share kept) {
+void ChunkPool::FreeOutside(Subset kept) {
   char* const* allocations = allocations_.load(std::memory_order_relaxed);
   uint32_t left = count_;
-  // The region's other allocations are the lists of these.
+  // The region also holds the allocation lists, which match no entry and are
+  // kept.
   region_.FreeIf([&](const char* allocation) {
     return left != 0 && allocation == allocations[left - 1] &&
-           !kept.Holds(--left << kPlaceBits);
+           !kept.Contains(--left << kPlaceBits);
   });
 }
 

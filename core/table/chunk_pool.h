@@ -1,9 +1,10 @@
-// Chunks of one size, named by 32-bit ids. Pockets all grow together, so with
-// several sizes most free memory would be of a size that nobody wants.
+// A pool of equal-sized chunks of memory, identified by 32-bit ids. There is
+// one size because all pockets grow at the same pace: with several sizes, most
+// freed chunks would be too small for any pocket to reuse.
 //
-// At() may race with the other methods: a chunk stays readable after it
-// is given back, and so does an outgrown list of allocations. The other methods
-// need exclusive access.
+// At() may run concurrently with the other methods: a chunk stays readable
+// after Give(), and so does an allocation list that Grow() has replaced. The
+// other methods need exclusive access.
 
 #pragma once
 
@@ -34,7 +35,7 @@ class ChunkPool {
 
   ChunkId Take() {
     ++in_use_;
-    if (free_ == kNone) return fresh_++;
+    if (free_ == kNone) return next_unused_++;
     const ChunkId id = free_;
     free_ = static_cast<ChunkId>(__atomic_load_n(Link(id), __ATOMIC_RELAXED));
     return id;
@@ -45,7 +46,8 @@ class ChunkPool {
     PushFree(id);
   }
 
-  // kChunkBytes repeats the constructor's argument, as a constant.
+  // kChunkBytes must equal the constructor's `chunk_bytes`. As a constant, it
+  // saves a multiplication.
   template <size_t kChunkBytes>
   char* At(ChunkId id) const {
     return Address(id, kChunkBytes);
@@ -53,35 +55,40 @@ class ChunkPool {
 
   size_t Bytes() const { return region_.Bytes(); }
 
-  // Some of every 16 allocations, and so some of the chunks of every age.
-  struct Share {
-    bool Holds(ChunkId id) const {
+  // Selects `sixteenths` of every 16 allocations, so that the selected chunks
+  // are spread evenly over old and new ones.
+  struct Subset {
+    bool Contains(ChunkId id) const {
       return (id >> kPlaceBits) % 16 < sixteenths;
     }
 
     size_t sixteenths;
   };
-  static Share ShareOf(size_t part, size_t whole) {
+  // The smallest subset that is at least part / whole of the pool.
+  static Subset SubsetFor(size_t part, size_t whole) {
     return {16 * part / (whole + 1) + 1};
   }
-  // Leaves the pool fit only to be destroyed.
-  void FreeOutside(Share kept);
+  // Frees every allocation that is not in `kept`. Afterwards the pool may only
+  // be destroyed.
+  void FreeOutside(Subset kept);
 
  private:
-  // An id is an allocation's number and then this many bits of position in it.
+  // The low kPlaceBits bits of an id are the chunk's position in its
+  // allocation. The other bits are the allocation's number.
   static constexpr int kPlaceBits = 10;
-  static constexpr ChunkId kMostChunks = 1 << kPlaceBits;
+  static constexpr ChunkId kMaxChunks = 1 << kPlaceBits;
   static constexpr ChunkId kNone = ~ChunkId{0};
 
   char* Address(ChunkId id, size_t chunk_bytes) const {
     return allocations_.load(std::memory_order_acquire)[id >> kPlaceBits] +
-           id % kMostChunks * chunk_bytes;
+           id % kMaxChunks * chunk_bytes;
   }
   uint64_t* Link(ChunkId id) const {
     return reinterpret_cast<uint64_t*>(Address(id, chunk_bytes_));
   }
   void PushFree(ChunkId id) {
-    // Release, like every store that a late reader of this chunk may meet.
+    // A lock-free reader may still be reading this chunk, and
+    // concurrent_filter.h requires that every store it can see is a release.
     __atomic_store_n(Link(id), uint64_t{free_}, __ATOMIC_RELEASE);
     free_ = id;
   }
@@ -94,9 +101,9 @@ class ChunkPool {
   size_t in_use_ = 0;
   uint32_t count_ = 0;
   ChunkId free_ = kNone;
-  // The newest allocation's chunks that were never taken.
-  ChunkId fresh_ = 0;
-  ChunkId fresh_end_ = 0;
+  // The range of ids in the newest allocation that Take() has never returned.
+  ChunkId next_unused_ = 0;
+  ChunkId unused_end_ = 0;
 };
 
 }  // namespace aleph::internal

@@ -1,10 +1,10 @@
-// Where a table keeps its pockets.
+// The array of a Table's pockets, arranged so that no pocket ever moves.
 //
-// A pocket that splits keeps its place as the left child, and the right
-// children of one expansion form a new level. So no pocket ever moves. Level 0
-// is the first pocket, and level n has 2^(n-1).
+// When a pocket splits, its left child takes its place. The right children of
+// one expansion form a new tier. Tier 0 is the first pocket, and tier n has
+// 2^(n-1) pockets.
 //
-// At() may race with Reserve(), for pockets that were reserved before.
+// At() may run concurrently with Reserve(), for pockets reserved earlier.
 
 #pragma once
 
@@ -17,32 +17,34 @@
 
 namespace aleph::internal {
 
-inline constexpr int kMaxLevel = 39;
+inline constexpr int kMaxTier = 39;
 
-// Allocates a level in one piece, which suits a table that expands all at once.
+// Allocates each tier in one piece, which suits a table that splits all its
+// pockets at once.
 template <typename Pocket>
 class Directory {
  public:
   explicit Directory(MemorySource* memory) : region_(memory) {}
 
-  ALEPH_INLINE Pocket* At(int level, uint64_t index) const {
-    return levels_[level] + index;
+  ALEPH_INLINE Pocket* At(int tier, uint64_t index) const {
+    return tiers_[tier] + index;
   }
 
-  // Uninitialised memory for the next pocket, or null if there is none.
-  void* Reserve(int level, uint64_t index) {
-    if (levels_[level] == nullptr) {
-      levels_[level] = reinterpret_cast<Pocket*>(
-          region_.Allocate(sizeof(Pocket) << (level - 1)));
+  // Returns uninitialised memory for the next pocket, or null if memory has run
+  // out.
+  void* Reserve(int tier, uint64_t index) {
+    if (tiers_[tier] == nullptr) {
+      tiers_[tier] = reinterpret_cast<Pocket*>(
+          region_.Allocate(sizeof(Pocket) << (tier - 1)));
     }
-    return levels_[level] == nullptr ? nullptr : At(level, index);
+    return tiers_[tier] == nullptr ? nullptr : At(tier, index);
   }
 
   size_t Bytes() const { return region_.Bytes(); }
 
  private:
   Pocket root_{};
-  std::array<Pocket*, kMaxLevel + 1> levels_{&root_};
+  std::array<Pocket*, kMaxTier + 1> tiers_{&root_};
   Region region_;
 };
 

@@ -1,11 +1,14 @@
-// A prefix is what the table remembers of a key: the top bits of its hash,
-// written in one word as those bits, a 1 (the marker) and zeros.
+// Hash prefixes. Throughout core, a "prefix" is a hash prefix and never a key
+// prefix: it is the top bits of a key's hash, which is all that a table stores
+// of the key. It is encoded in one word as those bits, a 1 (the marker) and
+// zeros:
 //
-//   1011 1000...  is the 4-bit prefix 1011
+//   1011 1000...  is the 4-bit hash prefix 1011
 //
-// A prefix stands for the interval of hashes that begin with it. Shifting it
-// left moves its first bits into an address; what remains is a prefix again.
-// A slot is the top bytes of such a word.
+// A hash prefix matches the interval of hashes that begin with it, so the same
+// encoding also names a range of hashes, such as a pocket's (table.h). Shifting
+// the word left removes the first bits, which a table uses as an address, and
+// leaves a valid hash prefix. A slot stores the top bytes of the shifted word.
 
 #pragma once
 
@@ -20,7 +23,7 @@ namespace aleph::internal {
 
 inline constexpr int kMaxPrefixBits = 63;
 
-// The prefix of no bits, which matches everything.
+// The hash prefix of no bits, which matches every hash.
 inline constexpr uint64_t kVoid = kTopBit;
 
 constexpr uint64_t MakePrefix(uint64_t hash, int length) {
@@ -42,19 +45,20 @@ constexpr bool Covers(uint64_t outer, uint64_t inner) {
   return Marker(outer) >= Marker(inner) && Matches(outer, inner);
 }
 
-// The longer of two prefixes, either of which may be zero for none.
+// The longer of two hash prefixes. Either may be zero, which means none.
 constexpr uint64_t Longer(uint64_t a, uint64_t b) {
   return Marker(a) - 1 < Marker(b) - 1 ? a : b;
 }
 
-// Cuts a prefix that is longer than `length`.
+// Truncates `prefix` to `length` bits if it is longer than that.
 constexpr uint64_t Shorten(uint64_t prefix, int length) {
   const uint64_t marker = kTopBit >> length;
   return (prefix & (marker - 1)) == 0 ? prefix : (prefix | marker) & -marker;
 }
 
-// Calls visit(range, pocket) in hash order; the range is a prefix.
-// table.Locate(hash) gives a pocket and its depth.
+// Calls visit(range, pocket) for each pocket in hash order, where `range` is
+// the hash prefix that is the pocket's address. table.Locate(hash) must give a
+// pocket and its depth.
 template <typename Table, typename Visit>
 void VisitPockets(const Table& table, const Visit& visit) {
   uint64_t hash = 0;
@@ -72,17 +76,16 @@ inline size_t DropRepeats(uint64_t* values, size_t count) {
   return std::unique(values, values + count) - values;
 }
 
-// How many prefixes there are of each length.
+// The number of hash prefixes of each length, indexed by length.
 using LengthCounts = std::array<uint64_t, kMaxPrefixBits + 1>;
 
-// The bytes of a slot that holds `bits` bits and the marker.
-constexpr int SlotWidth(int bits) { return std::clamp(bits / 8 + 1, 2, 8); }
-
+// A slot of kWidth bytes holds the top kWidth bytes of a word.
 template <int kWidth>
 ALEPH_INLINE uint64_t LoadSlot(const char* slot) {
   if constexpr (kWidth == 2) return uint64_t{Load<uint16_t>(slot)} << 48;
   if constexpr (kWidth == 4) return uint64_t{Load<uint32_t>(slot)} << 32;
-  // Chunks are followed by readable bytes, and one wide load is quickest.
+  // One 8-byte load is quickest. It may read past the slot, which is safe
+  // because every chunk is followed by readable bytes.
   return Load<uint64_t>(slot) << (64 - 8 * kWidth);
 }
 
@@ -92,7 +95,7 @@ ALEPH_INLINE void PutSlot(char* slot, uint64_t prefix) {
   std::memcpy(slot, &bytes, kWidth);
 }
 
-// Calls `function` with a width of 2 to 8 as a compile-time constant.
+// Calls `function` with `width`, which is 2 to 8, as a compile-time constant.
 template <int kWidth = 2, typename Function>
 ALEPH_INLINE auto WithWidth(int width, const Function& function) {
   if constexpr (kWidth < 8) {

@@ -8,7 +8,8 @@ namespace aleph::internal {
 
 namespace {
 
-// Aligning costs up to 56 bytes, which only a large allocation can spare.
+// Aligning to a cache line wastes up to 56 bytes, so only large allocations are
+// aligned.
 size_t AlignmentFor(size_t bytes) { return bytes >= 8192 ? 64 : 8; }
 
 }  // namespace
@@ -23,7 +24,10 @@ char* Region::Allocate(size_t bytes) {
 }
 
 char* Region::StartOf(Header* header) {
-  // This is the size asked for if that was large, and less than it otherwise.
+  // The alignment is not stored. Subtracting the header and 64 bytes of padding
+  // recovers the requested size of a large allocation, and less than the
+  // requested size of a small one, so AlignmentFor() answers as it did in
+  // Allocate().
   const size_t alignment = AlignmentFor(
       std::max(header->bytes, sizeof(Header) + 64) - sizeof(Header) - 64);
   char* start = reinterpret_cast<char*>(header + 1);

@@ -1,4 +1,5 @@
-// Allocations that are freed together.
+// A group of allocations from a MemorySource, which the destructor frees
+// together.
 
 #pragma once
 
@@ -19,7 +20,8 @@ class Region {
   // cache line if large, and the 8 bytes after it are readable.
   char* Allocate(size_t bytes);
 
-  // Frees those for which `unwanted(allocation)` is true, asking newest first.
+  // Frees each allocation for which `unwanted(allocation)` is true. Visits the
+  // newest first.
   template <typename Unwanted>
   void FreeIf(const Unwanted& unwanted) {
     for (Header** link = &last_; *link != nullptr;) {
@@ -34,7 +36,7 @@ class Region {
     }
   }
 
-  // What the source gave, overhead included.
+  // The bytes held from the MemorySource, headers and padding included.
   size_t Bytes() const { return bytes_; }
 
  private:

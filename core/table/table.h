@@ -1,24 +1,31 @@
-// The growing quotient table that the SST builder and the memtable share.
+// The growing quotient filter table that the SST builder and the memtable both
+// use. Its entries are hash prefixes (prefix.h).
 //
-// The top `depth` bits of a hash choose a pocket, the next Store::kRunBits a
-// run in it, and a slot keeps the fingerprint that follows, at any length. A
-// query probes that one run. An expansion splits the pockets one by one, in
-// hash order: each entry's first bit moves into its address, and an entry with
-// no bit left, a void one, is copied to both sides. So the hashes that an
-// entry matches never change.
+// The table is divided into pockets. The top `depth` bits of a hash choose a
+// pocket, the next Store::kRunBits bits choose a slot run in that pocket, and a
+// slot holds the bits that follow: the fingerprint, which may have any length.
+// A query reads that one slot run.
 //
-// The owner decides when to split. A Store lays slots out in memory:
+// An expansion doubles the table by splitting the pockets one at a time, in
+// hash order. The first bit of each fingerprint becomes part of the entry's
+// address. An entry with no fingerprint bits left is called void, and is copied
+// to both halves. So a split never changes which hashes match.
+//
+// The class that owns the table decides when to split. The Store lays slots out
+// in memory, and provides:
 //
 //   Store(width, memory);
 //   struct Pocket;                  value-initialised means empty
 //   kRunBits, kMaxEntries
-//   static bool Crowded(pocket);    it lacks entries that did not fit
-//   size_t Read(pocket, entries);   as prefixes with the pocket's bits removed
-//   bool Reserve(left, right);      the memory for the two writes of a split
+//   static bool Crowded(pocket);    true if entries did not fit, so that every
+//                                   hash of the pocket has to match
+//   size_t Read(pocket, entries);   hash prefixes, shifted left by the depth
+//   bool Reserve(left, right);      allocates for the two writes of a split
 //   void Write(pocket, contents);   replaces what the pocket held
 //   size_t Bytes();
 //
-// Locate() may race with SplitNext(); the rest is for the owner to serialise.
+// Locate() may run concurrently with SplitNext(). The owner must serialise all
+// other calls.
 
 #pragma once
 
@@ -32,6 +39,7 @@
 
 namespace aleph::internal {
 
+// What Store::Write() puts in a pocket.
 struct Contents {
   const uint64_t* entries;
   size_t count;
@@ -46,7 +54,7 @@ class Table {
   using Pocket = typename Store::Pocket;
   using Entries = std::array<uint64_t, Store::kMaxEntries + 1>;
 
-  static constexpr int kMaxDepth = kMaxLevel;
+  static constexpr int kMaxDepth = kMaxTier;
 
   struct Place {
     Pocket* pocket;
@@ -79,14 +87,14 @@ class Table {
     return PocketAt(Address(hash, depth), depth);
   }
 
-  // The pocket that SplitNext() will split, as a prefix.
+  // The pocket that SplitNext() will split, as the hash prefix of its range.
   uint64_t NextToSplit() const {
     const uint64_t progress = Progress();
     return (2 * CursorOf(progress) + 1) << (63 - DepthOf(progress));
   }
 
-  // Splits one pocket into two with slots of `width` bytes. Changes no pocket
-  // and returns false when memory has run out.
+  // Splits one pocket into two with slots of `width` bytes. If memory has run
+  // out or the table is at kMaxDepth, changes no pocket and returns false.
   bool SplitNext(int width) {
     const int depth = Depth();
     const uint64_t cursor = CursorOf(Progress());
@@ -114,8 +122,8 @@ class Table {
     return true;
   }
 
-  // Writes the whole prefixes that the pocket of `hash` holds, and returns
-  // their count.
+  // Writes the entries of the pocket that holds `hash` to `prefixes`, with the
+  // pocket's address bits put back, and returns their count.
   size_t ReadPrefixes(uint64_t hash, uint64_t* prefixes) const {
     const Place place = Locate(hash);
     const size_t count = store_.Read(*place.pocket, prefixes);
@@ -144,13 +152,15 @@ class Table {
     return progress_.load(std::memory_order_acquire);
   }
 
-  // An address that ends in zeros is a left child, in its ancestor's place.
+  // A left child stays where its parent was (directory.h), so each trailing
+  // zero of the address moves the pocket up one tier.
   ALEPH_INLINE Pocket* PocketAt(uint64_t address, int depth) const {
     const int lefts = __builtin_ctzll(address | uint64_t{1} << depth);
     return directory_.At(depth - lefts, address >> lefts >> 1);
   }
 
-  // Overwrites `entries`.
+  // Distributes a pocket's entries between its two children. Overwrites
+  // `entries`.
   static void Divide(uint64_t* entries, size_t count,
                      std::array<Half, 2>& halves) {
     constexpr uint64_t kVoidMarker = kTopBit >> Store::kRunBits;
@@ -163,7 +173,8 @@ class Table {
         entries[void_count++] = entry;
         continue;
       }
-      // The side is a coin toss, so write both and keep one.
+      // A branch on the side would be mispredicted half the time, so write to
+      // both sides and advance only one.
       halves[0].entries[left] = halves[1].entries[right] = entry << 1;
       right += entry >> 63;
       left += ~entry >> 63;
@@ -172,7 +183,8 @@ class Table {
     halves[1].count = right;
     halves[0].dropped = halves[1].dropped = false;
 
-    // Void copies go last: they are the only entries that may not fit.
+    // Copies of void entries are added last, since only they can overflow a
+    // pocket.
     for (size_t i = 0; i < void_count; ++i) {
       for (const uint64_t copy :
            {entries[i] - kVoidMarker / 2, entries[i] + kVoidMarker / 2}) {
@@ -186,7 +198,8 @@ class Table {
     }
   }
 
-  // The pockets split so far in this expansion, then 8 bits of depth.
+  // The low 8 bits are Depth(). The rest is the cursor: the number of pockets
+  // that the current expansion has split.
   std::atomic<uint64_t> progress_{0};
   Store store_;
   Pockets directory_;
