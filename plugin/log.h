@@ -10,8 +10,9 @@
 
 namespace aleph::internal {
 
-// `logger` may be null. A line is dropped if it is below the logger's level,
-// which a subclass's Logv() need not check, or if there is no memory for it.
+// Does nothing if `logger` is null, or if `level` is below the logger's log
+// level. That is checked here because a subclass's Logv() need not check it.
+// The line is also dropped if the logger throws, as when memory runs out.
 [[gnu::format(printf, 3, 4)]] inline void WriteLog(rocks::Logger* logger,
                                                    rocks::InfoLogLevel level,
                                                    const char* format,
@@ -22,7 +23,7 @@ namespace aleph::internal {
   try {
     logger->Logv(level, format, arguments);
   } catch (...) {
-    // The LOG is the only place to report this.
+    // Ignored: there is nowhere else to report a failure to log.
   }
   va_end(arguments);
 }

@@ -20,19 +20,20 @@ std::shared_ptr<const rocks::FilterPolicy> BuiltinPolicyNamed(
     rocks::FilterPolicy::CreateFromString(rocks::ConfigOptions(), text, &policy)
         .PermitUncheckedError();
   } catch (const std::logic_error&) {
-    // RocksDB throws on a number that it cannot hold.
+    // RocksDB throws if a number in `text` is out of range. Return null.
   }
   return policy;
 }
 
 bool CouldBeBuiltinBlock(std::string_view block) {
-  // All are whole 16-byte units, then the metadata.
+  // Every built-in filter is a multiple of 16 bytes, followed by the metadata.
   constexpr size_t kUnitBytes = 16;
   if (block.size() < kUnitBytes ||
       block.size() % kUnitBytes != BuiltinBlock::kMetadataBytes) {
     return false;
   }
-  // The least accurate Ribbon filter spends over a quarter of a bit on a row.
+  // Even the least accurate Ribbon filter uses more than a quarter of a bit per
+  // row, so a real one has at most 4 rows for each bit of the block.
   return ParseBuiltinBlock(block).ribbon_rows <=
          4 * 8 * kUnitBytes * (block.size() / kUnitBytes);
 }

@@ -1,4 +1,5 @@
-// What aleph knows of RocksDB's Bloom and Ribbon filters.
+// Helpers for using RocksDB's built-in Bloom and Ribbon filters alongside
+// aleph's.
 
 #pragma once
 
@@ -12,19 +13,20 @@
 
 namespace aleph::internal {
 
-// The name under which a table finds its filter. Sharing it with the built-in
-// policies lets one database hold their filters and aleph's.
+// The CompatibilityName() of the built-in policies, by which RocksDB finds the
+// filter block in an SST file. aleph's policy uses the same name, so that one
+// database can hold both kinds of filter.
 inline constexpr char kBuiltinCompatibilityName[] =
     "rocksdb.BuiltinBloomFilter";
 
-// RocksDB's own policy for "bloomfilter:10" or "ribbonfilter:10:1"; null for
-// any other text. Throws std::bad_alloc.
+// Creates RocksDB's built-in policy from text of the form "bloomfilter:10" or
+// "ribbonfilter:10:1". Returns null for any other text. Throws std::bad_alloc.
 std::shared_ptr<const rocks::FilterPolicy> BuiltinPolicyNamed(
     const std::string& text);
 
-// False if no built-in policy writes a block of this shape for one key or more.
-// The built-in reader checks less, and would take some truncated aleph blocks
-// for its own and reject keys that are present.
+// False if no built-in policy could have written a non-empty filter with this
+// size and metadata. RocksDB's own reader checks less: it would accept some
+// truncated aleph blocks as built-in filters, and then give false negatives.
 bool CouldBeBuiltinBlock(std::string_view block);
 
 }  // namespace aleph::internal

@@ -1,5 +1,5 @@
-// The C++ objects behind the opaque handles of rocksdb/c.h. Each, or a pointer
-// to it, is the first member of its handle.
+// Converts the opaque handles of rocksdb/c.h to the C++ objects that they wrap.
+// The first member of each handle is the object, or a pointer to it.
 
 #pragma once
 

@@ -1,4 +1,5 @@
-// Takes up room in a block cache, in whichever way this RocksDB offers.
+// Charges memory to a block cache by inserting a placeholder entry. The cache's
+// interface for that differs between RocksDB releases.
 
 #pragma once
 
@@ -14,18 +15,19 @@
 #include <rocksdb/advanced_cache.h>
 #elif !ALEPH_ROCKSDB_AT_LEAST(7, 10)
 namespace ROCKSDB_NAMESPACE {
-// Before 7.10, the cache's statistics know an entry's role by its deleter.
+// Before 7.10, the cache's statistics look up an entry's role by its deleter.
 void RegisterCacheDeleterRole(Cache::DeleterFn deleter, CacheEntryRole role);
 }  // namespace ROCKSDB_NAMESPACE
 #endif
 
 namespace aleph::internal {
 
-// Inserts an entry with no value, counted as filter construction. Returns null
-// if the cache refuses it.
+// Inserts an entry with no value that occupies `charge` bytes, in the role
+// kFilterConstruction. Returns null if the insert fails.
 inline rocks::Cache::Handle* InsertPlaceholder(rocks::Cache& cache,
                                                size_t charge) {
-  // RocksDB keeps keys that begin with a zero word for ids from NewId().
+  // RocksDB reserves cache keys whose first 64 bits are zero for ids from
+  // NewId(), so this key cannot collide with a block's.
   const std::array<uint64_t, 2> words = {0, cache.NewId() + 1};
   const rocks::Slice key(reinterpret_cast<const char*>(words.data()),
                          sizeof(words));

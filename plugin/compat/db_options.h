@@ -1,5 +1,6 @@
-// RocksDB sets a database option from a string by taking DBOptions apart and
-// building it again, and up to 9.7 it leaves some fields out when it does.
+// Sets DBOptions from strings without losing other fields. RocksDB's own
+// GetDBOptionsFromMap() splits DBOptions into a mutable and an immutable part
+// and then rebuilds it, and up to RocksDB 9.7 the rebuild omits some fields.
 
 #pragma once
 
@@ -14,8 +15,8 @@
 
 namespace aleph::internal {
 
-// As rocks::GetDBOptionsFromMap(), but each field that is `named` is set, and
-// each other one is kept. A failure leaves `options` as they were.
+// Sets each field of `options` that is in `named`, and keeps every other field.
+// On failure, `options` is unchanged.
 inline rocks::Status SetDbOptions(
     const rocks::ConfigOptions& config,
     const std::unordered_map<std::string, std::string>& named,
@@ -35,7 +36,7 @@ inline rocks::Status SetDbOptions(
     status = rocks::OptionTypeInfo(0, type).Parse(config, name, value->second,
                                                   &(rebuilt.*field));
   };
-  // No string can name this one.
+  // compaction_service cannot be set from a string, so it only needs copying.
   rebuilt.compaction_service = options.compaction_service;
   restore("write_dbid_to_manifest", &Db::write_dbid_to_manifest,
           Type::kBoolean);

@@ -1,10 +1,13 @@
-// Every function by which a host gives RocksDB the options of a column family,
-// defined anew. Only libaleph_preload.so includes this, once, after
+// Redefines every RocksDB function through which the host (the program that
+// embeds RocksDB) passes a column family's options, so that libaleph_preload.so
+// can intercept the calls. Only that library includes this file, once, after
 // plugin/host/preload/intercept.h.
 //
-// The classes stand in for RocksDB's and yield the same symbols. A form that
-// the host's release lacks is never called. The other ways to open a database
-// go through these, and options laid over twice are as if laid over once.
+// The classes here have the same names as RocksDB's, so their functions have
+// the same symbols. An overload that the host's release lacks is never called.
+// All other ways to open a database call one of these functions. Some of these
+// also call each other, which is safe because applying the user's options twice
+// has the same result as applying them once.
 
 #pragma once
 
@@ -67,18 +70,18 @@ class DB {
 
   ALEPH_ENTRY static Status OpenAsSecondary(const Options& options,
                                             entry::Path path,
-                                            entry::Path own_path,
+                                            entry::Path secondary_path,
                                             entry::Db db) {
-    return entry::Intercept(OpenAsSecondary, options, path, own_path, db);
+    return entry::Intercept(OpenAsSecondary, options, path, secondary_path, db);
   }
   ALEPH_ENTRY static Status OpenAsSecondary(
-      const DBOptions& options, entry::Path path, entry::Path own_path,
+      const DBOptions& options, entry::Path path, entry::Path secondary_path,
       entry::Families families, entry::Handles handles, entry::Db db) {
-    return entry::Intercept(OpenAsSecondary, options, path, own_path, families,
-                            handles, db);
+    return entry::Intercept(OpenAsSecondary, options, path, secondary_path,
+                            families, handles, db);
   }
 
-  // From 9.2.
+  // Exists from RocksDB 9.2.
   ALEPH_ENTRY static Status OpenAsFollower(const Options& options,
                                            entry::Path path, entry::Path leader,
                                            std::unique_ptr<DB>* db) {
@@ -112,8 +115,9 @@ class TransactionDB {
 
 class DBImpl {
  public:
-  // Behind every public way to create or import a family, all of them virtual.
-  // The second form replaces the first in 8.11.
+  // The public functions that create or import a column family are all virtual,
+  // and all call this one. The second overload replaces the first in RocksDB
+  // 8.11.
   ALEPH_ENTRY Status CreateColumnFamilyImpl(const ColumnFamilyOptions& options,
                                             const std::string& name,
                                             ColumnFamilyHandle** handle) {
@@ -135,22 +139,24 @@ class DBImplSecondary {
  public:
   // From 11.1, OpenAndCompact() calls this in place of OpenAsSecondary().
   ALEPH_ENTRY static Status OpenAsSecondaryImpl(
-      const DBOptions& options, entry::Path path, entry::Path own_path,
+      const DBOptions& options, entry::Path path, entry::Path secondary_path,
       entry::Families families, entry::Handles handles, std::unique_ptr<DB>* db,
       bool recover_wal) {
-    return entry::Intercept(OpenAsSecondaryImpl, options, path, own_path,
+    return entry::Intercept(OpenAsSecondaryImpl, options, path, secondary_path,
                             families, handles, db, recover_wal);
   }
 };
 
 class ColumnFamilyData {
  public:
-  // SetOptions() calls this before a family gets its new options. So does each
-  // open for writing, under one symbol in every release and C++ ABI: this is
-  // seen even where none of the functions above has the host's symbol.
+  // SetOptions() calls this before a column family gets its new options, and so
+  // does every open for writing. Its symbol is the same in every release and
+  // C++ ABI, so the call is intercepted even if none of the functions above
+  // matches the host's symbols.
   ALEPH_ENTRY static Status ValidateOptions(const DBOptions& database,
                                             const ColumnFamilyOptions& family) {
-    return aleph::internal::Observe(ValidateOptions, database, family);
+    return aleph::internal::InterceptValidation(ValidateOptions, database,
+                                                family);
   }
 };
 
@@ -167,9 +173,10 @@ ALEPH_ENTRY inline Status RepairDB(entry::Path path, const DBOptions& options,
   return entry::Intercept(RepairDB, path, options, families, others);
 }
 
-// SstFileWriter's constructor, by its symbols, since C++ gives a constructor no
-// address. The ABI has two forms of it: GCC's programs call C1, and Clang's C2.
-// Each loses its last parameter in 11.0.
+// SstFileWriter's constructors are defined as functions with the constructors'
+// mangled names, because C++ cannot take a constructor's address. The ABI gives
+// each constructor two symbols: programs compiled by GCC call C1, and those
+// compiled by Clang call C2. RocksDB 11.0 removes the last parameter from both.
 #define ALEPH_WRITER_SYMBOL(form)                                   \
   "_ZN7rocksdb13SstFileWriter" #form                                \
   "ERKNS_10EnvOptionsERKNS_7OptionsEPKNS_10ComparatorEPNS_18Column" \

@@ -1,7 +1,10 @@
-// FilterBitsBuilder and FilterBitsReader, which RocksDB does not install.
+// Declares FilterBitsBuilder and FilterBitsReader, whose header RocksDB does
+// not install.
 //
-// The order of the virtual functions is the binary interface. RocksDB exports
-// the default bodies as weak symbols, so those here must do what its own do.
+// The virtual functions must be in the same order as in RocksDB, so that the
+// vtables match. RocksDB exports the default implementations as weak symbols,
+// so the linker may choose either copy, and those here must behave like
+// RocksDB's.
 
 #pragma once
 
@@ -63,8 +66,8 @@ class FilterBitsReader {
 
 namespace aleph::internal {
 
-// A builder with the virtual functions of every supported release, so that a
-// subclass overrides the same ones whichever it is built for.
+// Adds the virtual functions that this RocksDB release lacks, so that a
+// subclass can override the same set under every supported release.
 class AnyReleaseBuilder : public rocks::FilterBitsBuilder {
  public:
 #if !ALEPH_HAS_ADD_KEY_AND_ALT

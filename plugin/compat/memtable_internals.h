@@ -1,6 +1,6 @@
-// The parts of RocksDB's memtable that a MemTableRep is handed but that
-// RocksDB does not install. Their layouts are the same in every supported
-// release.
+// Access to the internal classes that RocksDB passes to a MemTableRep, whose
+// headers RocksDB does not install. Their memory layouts are the same in every
+// supported release.
 
 #pragma once
 
@@ -38,14 +38,15 @@ class Allocator {
 
 namespace aleph::internal {
 
-// An internal key is the user key, any timestamp, then the sequence number and
-// type in this many bytes.
+// An internal key is the user key, then any timestamp, then this many bytes of
+// sequence number and type.
 inline constexpr size_t kSequenceAndTypeBytes = 8;
 
-// How often one DB::SetOptions() calls a memtable factory's PrepareOptions().
+// How many times one DB::SetOptions() calls a memtable factory's
+// PrepareOptions().
 inline constexpr unsigned kPreparesPerSetOptions = 2;
 
-// The pointer that is the `index`th word of `object`.
+// Reads word number `index` of `object`, counting from 0, as a pointer.
 template <typename T>
 const T* PointerField(const void* object, size_t index) {
   const void* pointer = nullptr;
@@ -59,7 +60,8 @@ inline std::string_view InternalKeyOf(const rocks::LookupKey& key) {
 #ifdef ALEPH_IN_TREE
   return key.internal_key().ToStringView();
 #else
-  // It begins with pointers to the length prefix, the key and the key's end.
+  // A LookupKey begins with three pointers: to the encoded length, to the
+  // internal key, and to the end of the key.
   const char* begin = PointerField<char>(&key, 1);
   return {begin, static_cast<size_t>(PointerField<char>(&key, 2) - begin)};
 #endif
@@ -76,7 +78,7 @@ inline std::string_view InternalKeyOf(const char* entry) {
   }
 }
 
-// An Arena is an Allocator, and has no other base.
+// Allocator is Arena's only base class, so the two pointers are equal.
 inline rocks::Allocator* AllocatorOf(rocks::Arena* arena) {
 #ifdef ALEPH_IN_TREE
   return arena;
@@ -85,15 +87,17 @@ inline rocks::Allocator* AllocatorOf(rocks::Arena* arena) {
 #endif
 }
 
-// `comparator` must be the one given to CreateMemTableRep(). This is the only
-// way to the user's comparator that works however a column family is opened.
+// Returns the column family's user comparator. `comparator` must be the one
+// given to CreateMemTableRep(). No other way of getting the user comparator
+// works for every way of opening a column family.
 inline const rocks::Comparator& UserComparatorOf(
     const rocks::MemTableRep::KeyComparator& comparator) {
 #ifdef ALEPH_IN_TREE
   return *static_cast<const rocks::MemTable::KeyComparator&>(comparator)
               .comparator.user_comparator();
 #else
-  // After its own vtable pointer and that of its InternalKeyComparator.
+  // Word 0 is the KeyComparator's vtable pointer, word 1 is that of its
+  // InternalKeyComparator, and word 2 points to the user comparator.
   return *PointerField<rocks::Comparator>(&comparator, 2);
 #endif
 }

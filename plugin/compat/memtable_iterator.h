@@ -1,5 +1,5 @@
-// Every virtual function of this release's MemTableRep::Iterator, forwarded to
-// another iterator. See memtable_rep.h.
+// A MemTableRep::Iterator that forwards every virtual function of this RocksDB
+// release to another iterator. memtable_rep.h explains why none may be omitted.
 
 #pragma once
 
@@ -11,14 +11,18 @@
 
 namespace aleph::internal {
 
-// `Filtered` derives from this class, and sees moves through:
+// `Filtered` derives from this class, and provides:
 //
-//   bool MayFind(internal_key);   false ends a Seek() nowhere, with no search
-//   void BeforeOtherMove();       any but Seek() and Next()
+//   // Called before a Seek(). If it returns false, the search is skipped and
+//   // the iterator becomes invalid.
+//   bool MayFind(internal_key);
+//   // Called before every move other than Seek() and Next().
+//   void BeforeOtherMove();
 template <typename Filtered>
 class ForwardingIterator : public rocks::MemTableRep::Iterator {
  public:
-  // `wrapped` is in an arena. This object destroys it.
+  // `wrapped` must be allocated in an arena. This object calls its destructor,
+  // but does not free its memory.
   explicit ForwardingIterator(Iterator* wrapped) : wrapped_(wrapped) {}
   ForwardingIterator(const ForwardingIterator&) = delete;
   ForwardingIterator& operator=(const ForwardingIterator&) = delete;
@@ -67,9 +71,9 @@ class ForwardingIterator : public rocks::MemTableRep::Iterator {
 #endif
 
  private:
-  // Copies the wrapped iterator's position at the end of a move.
-  struct Follow {
-    ~Follow() {
+  // On destruction, copies the wrapped iterator's position to entry_.
+  struct PositionUpdater {
+    ~PositionUpdater() {
       const Iterator& wrapped = *self->wrapped_;
       self->entry_ = wrapped.Valid() ? wrapped.key() : nullptr;
     }
@@ -78,8 +82,9 @@ class ForwardingIterator : public rocks::MemTableRep::Iterator {
 
   Filtered& filtered() { return static_cast<Filtered&>(*this); }
 
-  // `target` may be a dummy when there is an `encoded` one. No seek of a user's
-  // comes that way.
+  // Makes the iterator invalid, and returns whether the wrapped iterator must
+  // search. A seek with an `encoded` key is never filtered: its `target` may be
+  // a dummy, and the user's seeks never have one.
   bool MustSeek(const rocks::Slice& target, const char* encoded) {
     entry_ = nullptr;
     return encoded != nullptr || filtered().MayFind(target.ToStringView());
@@ -87,7 +92,7 @@ class ForwardingIterator : public rocks::MemTableRep::Iterator {
 
   template <typename Function, typename... Arguments>
   auto Move(Function function, const Arguments&... arguments) {
-    const Follow follow{this};
+    const PositionUpdater updater{this};
     return (wrapped_->*function)(arguments...);
   }
 

@@ -1,6 +1,7 @@
-// Every virtual function of this release's MemTableRep, forwarded to another
-// rep. One that is left out keeps RocksDB's default body, which bypasses the
-// wrapped rep; tests/plugin/memtable/forwarding_test.cc notices.
+// A MemTableRep that forwards every virtual function of this RocksDB release to
+// another rep. A function that is omitted here keeps RocksDB's default
+// implementation, which does not call the wrapped rep.
+// tests/plugin/memtable/forwarding_test.cc fails if one is omitted.
 
 #pragma once
 
@@ -19,14 +20,18 @@
 
 namespace aleph::internal {
 
-// The most keys that RocksDB looks up at once.
+// The largest batch of keys that RocksDB's MultiGet() looks up at once.
 inline constexpr size_t kLookupBatch = 32;
 
-// `Filtered` derives from this class, and sees inserts and lookups through:
+// `Filtered` derives from this class, and provides:
 //
-//   Insertion(Filtered*, handle);    an object that lives for one insert
-//   bool MayContain(internal_key);   false skips the wrapped rep's search
-//   void MayContain(count, entries, results);    up to kLookupBatch at once
+//   // A nested class. One is constructed before each insert into the wrapped
+//   // rep, and destroyed after it.
+//   Insertion(Filtered*, handle);
+//   // If this returns false, the wrapped rep is not searched.
+//   bool MayContain(internal_key);
+//   // The same for up to kLookupBatch keys at once.
+//   void MayContain(count, entries, results);
 template <typename Filtered>
 class ForwardingRep : public rocks::MemTableRep {
  public:
@@ -65,7 +70,8 @@ class ForwardingRep : public rocks::MemTableRep {
   void BatchPostProcess() override { wrapped_->BatchPostProcess(); }
 #endif
 
-  // Flattened, or the compiler leaves the hash and the probe out of line.
+  // Without `flatten`, the compiler does not inline the hash function and the
+  // filter query.
   [[gnu::flatten]] void Get(const rocks::LookupKey& key, void* argument,
                             Visitor visit) override {
     if (filtered().MayContain(InternalKeyOf(key))) {
@@ -98,7 +104,8 @@ class ForwardingRep : public rocks::MemTableRep {
     for (size_t done = 0; done < count; done += kLookupBatch) {
       const size_t size = std::min(count - done, kLookupBatch);
       filtered().MayContain(size, keys + done, found.data());
-      // The wrapped rep needs them in their sorted order.
+      // Drop the keys that the filter ruled out. The wrapped rep needs the rest
+      // to stay in sorted order.
       size_t kept = 0;
       for (size_t i = 0; i < size; ++i) {
         if (!found[i]) continue;
@@ -128,7 +135,7 @@ class ForwardingRep : public rocks::MemTableRep {
                           std::unordered_set<const char*>* sample) override {
     wrapped_->UniqueRandomSample(entries, wanted, sample);
   }
-  // Only what is outside the arena.
+  // Counts only memory outside the arena. RocksDB adds the arena's itself.
   size_t ApproximateMemoryUsage() override {
     return sizeof(Filtered) + wrapped_->ApproximateMemoryUsage();
   }
@@ -146,7 +153,7 @@ class ForwardingRep : public rocks::MemTableRep {
   }
 
  protected:
-  // Must come before any other call.
+  // Must be called before any other method.
   void Wrap(std::unique_ptr<MemTableRep> wrapped) {
     wrapped_ = std::move(wrapped);
   }

@@ -1,5 +1,6 @@
-// Receives a database from DB::Open() and its kin, which take a raw pointer
-// before RocksDB 11.0 and a unique_ptr from then on.
+// Adapts a unique_ptr<DB> to the output parameter of DB::Open() and the other
+// open functions. That parameter is a DB** before RocksDB 11.0, and a
+// unique_ptr<DB>* from then on.
 //
 //   std::unique_ptr<rocks::DB> db;
 //   status = rocks::DB::Open(options, path, Opened(db).out());
@@ -14,7 +15,7 @@
 
 namespace aleph::internal {
 
-// `db` is set at the end of the statement.
+// Use it as a temporary: `db` is set by the end of the statement.
 class Opened {
  public:
   explicit Opened(std::unique_ptr<rocks::DB>& db) : db_(db) {}

@@ -1,7 +1,8 @@
-// From RocksDB 11.2 a scan can write. With min_tombstones_for_range_conversion
-// set, an iterator that passes enough deleted keys in a row covers them with a
-// range tombstone. That tombstone also deletes any live key which was hidden
-// from the iterator.
+// Detects range conversion, a feature of RocksDB 11.2 and later by which a scan
+// can write to the database. With min_tombstones_for_range_conversion set, an
+// iterator that passes enough consecutive deleted keys covers them with a range
+// tombstone. If a filter hid a live key in that range from the iterator, the
+// tombstone deletes that key too.
 
 #pragma once
 

@@ -1,5 +1,6 @@
-// What the target of a memtable iterator's Seek() tells of who is seeking. It
-// is the same in every supported release.
+// Works out from the target of a memtable iterator's Seek() whether the call
+// comes from the user's Seek() or from RocksDB itself. The rules are the same
+// in every supported release.
 
 #pragma once
 
@@ -15,13 +16,15 @@ namespace aleph::internal {
 enum class SeekOrigin {
   // The user's Seek(), at a snapshot.
   kUser,
-  // A tailing iterator, or RocksDB on its way past a range deletion.
+  // A seek with the maximum sequence number. It comes from a tailing iterator,
+  // or from RocksDB skipping the keys under a range deletion.
   kWithoutSnapshot,
   // SeekForPrev(), or any seek that might be part of one.
   kOther,
 };
 
-// Follows one iterator, for as long as it only seeks and goes forward.
+// Classifies the seeks of one iterator. The results are valid only while that
+// iterator has made no moves other than Seek() and Next().
 class SeekOrigins {
  public:
   SeekOrigin Of(std::string_view target) {
@@ -36,16 +39,19 @@ class SeekOrigins {
     if (static_cast<uint8_t>(sequence_and_type) == kTypeOfSeekForPrev) {
       return SeekOrigin::kOther;
     }
-    // When an iterator turns backward, SeekForPrev() is given some entry's own
-    // key, which may be of any type. But that is never an iterator's first
-    // move, and the key is not in the buffer where RocksDB puts the user's.
+    // When an iterator changes direction to backward, RocksDB calls
+    // SeekForPrev() with an existing entry's key, which may have any type. That
+    // is never the iterator's first move, and that key is not in the buffer
+    // that holds the user's targets. So a seek is the user's if it is the
+    // first, or if its target is at the same address as the previous one.
     const char* previous = std::exchange(buffer_, target.data());
     return previous == nullptr || previous == buffer_ ? SeekOrigin::kUser
                                                       : SeekOrigin::kOther;
   }
 
  private:
-  const char* buffer_ = nullptr;  // Only compared, never read.
+  // The address of the previous target. Only compared, never dereferenced.
+  const char* buffer_ = nullptr;
 };
 
 }  // namespace aleph::internal

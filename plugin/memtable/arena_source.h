@@ -1,4 +1,4 @@
-// Memory from one of RocksDB's arenas.
+// A MemorySource that allocates from one of RocksDB's arenas.
 
 #pragma once
 
@@ -10,8 +10,9 @@
 
 namespace aleph::internal {
 
-// The memtable's arena is the only memory that a WriteBufferManager counts. It
-// is freed with the memtable and no sooner, so a late reader is always safe.
+// The filter uses the memtable's arena because a WriteBufferManager counts no
+// other memory. The arena is freed only with the memtable, so a reader can
+// still safely read storage that the filter has passed to Free().
 class ArenaSource final : public MemorySource {
  public:
   explicit ArenaSource(rocks::Allocator* arena) : arena_(arena) {}

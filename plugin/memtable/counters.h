@@ -1,4 +1,5 @@
-// Counts what one memtable's filter does, without slowing its threads down.
+// The statistics of one memtable's filter, counted in a way that does not make
+// concurrent readers and writers contend.
 
 #pragma once
 
@@ -15,26 +16,28 @@
 
 namespace aleph::internal {
 
-// Each thread writes its own cache line, with a plain load and store. Threads
-// that come to share a line can lose counts to each other.
+// Each thread is assigned one of 32 stripes (a cache line of counters), and
+// updates it with a plain load and store. Two threads with the same stripe can
+// overwrite each other's increments, so the totals may be slightly low.
 class Counters {
  public:
   enum Read { kLookup, kSeek, kKindsOfRead };
 
-  void AddEntry() { Bump(stripes_[ThisThread().stripe].entries); }
+  void AddEntry() { Increment(stripes_[ThisThread().stripe].entries); }
 
-  // Also counts it where RocksDB counts the answers of its own Bloom filter.
+  // Counts one answer of the filter, both here and in the PerfContext fields
+  // that RocksDB uses for its own memtable Bloom filter.
   void AddAnswer(Read read, bool found) {
     const Thread& thread = ThisThread();
     Stripe& stripe = stripes_[thread.stripe];
-    Bump(found ? stripe.searched[read] : stripe.skipped[read]);
+    Increment(found ? stripe.searched[read] : stripe.skipped[read]);
     if (rocks::GetPerfLevel() >= rocks::PerfLevel::kEnableCount) {
       ++(found ? thread.perf->bloom_memtable_hit_count
                : thread.perf->bloom_memtable_miss_count);
     }
   }
 
-  // All but `expansions` and `bytes`.
+  // The totals over all threads. Leaves `expansions` and `bytes` at 0.
   MemTableStats Sum() const {
     MemTableStats sum;
     for (const Stripe& stripe : stripes_) {
@@ -66,7 +69,8 @@ class Counters {
 
   static const Thread& ThisThread() {
     static std::atomic<unsigned> threads{0};
-    // A constant initialiser spares every access a guard.
+    // With a constant initializer, the compiler need not check on every access
+    // whether the variable has been initialized.
     thread_local Thread thread{nullptr, 0};
     if (thread.perf == nullptr) {
       thread = {rocks::get_perf_context(),
@@ -75,7 +79,7 @@ class Counters {
     return thread;
   }
 
-  static void Bump(Count& count) {
+  static void Increment(Count& count) {
     count.store(count.load(std::memory_order_relaxed) + 1,
                 std::memory_order_relaxed);
   }

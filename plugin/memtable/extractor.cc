@@ -9,11 +9,11 @@ Extractor::Extractor(const rocks::SliceTransform& transform, FamilyId family,
     : transform_(&transform),
       lengths_(LengthsOf(transform)),
       changes_(std::move(changes)),
-      changes_at_birth_(changes_->count_.load()),
+      prepare_calls_at_creation_(changes_->prepare_calls_.load()),
       family_(std::move(family)) {
   const std::lock_guard lock(changes_->mutex_);
   const Extractor*& newest = changes_->newest_[family_];
-  if (newest != nullptr && !IsFreshAfter(*newest)) Retire();
+  if (newest != nullptr && !IsKnownToBeCurrent(*newest)) Disable();
   newest = this;
 }
 
@@ -36,14 +36,19 @@ std::optional<Extractor::Lengths> Extractor::LengthsOf(
   return std::nullopt;
 }
 
-// RocksDB copies a family's options, releases its mutex, and only then makes
-// the next memtable. A SetOptions() in between leaves that memtable with the
-// old extractor. That cannot have happened if there was none since the
-// previous memtable was made, or just one whose new extractor this is.
-bool Extractor::IsFreshAfter(const Extractor& previous) const {
-  const uint64_t notes = changes_at_birth_ - previous.changes_at_birth_;
-  if (transform_ == previous.transform_) return notes == 0;
-  return notes == kPreparesPerSetOptions && !previous.retired_;
+// Whether this is certainly the column family's current extractor. `previous`
+// belongs to the family's previous memtable.
+//
+// RocksDB copies a family's options, releases the DB mutex, and only then
+// creates the next memtable. A SetOptions() in between leaves that memtable
+// with the old extractor. That is ruled out in two cases: there has been no
+// SetOptions() since the previous memtable was created, or there has been
+// exactly one and this is the extractor that it installed.
+bool Extractor::IsKnownToBeCurrent(const Extractor& previous) const {
+  const uint64_t calls =
+      prepare_calls_at_creation_ - previous.prepare_calls_at_creation_;
+  if (transform_ == previous.transform_) return calls == 0;
+  return calls == kPreparesPerSetOptions && !previous.disabled_;
 }
 
 }  // namespace aleph::internal

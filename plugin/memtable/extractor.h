@@ -1,12 +1,15 @@
-// The prefix extractor that a memtable was made with, for as long as it can be
-// trusted.
+// A memtable's prefix extractor, which is disabled as soon as it might differ
+// from the column family's.
 //
-// DB::SetOptions() may replace a family's extractor and free the old one, and
-// the family's memtables are not told. Before RocksDB 9.7 they are even asked
-// for seeks by the new extractor's prefixes, which a filter of the old ones
-// would hide. The factory does hear of every SetOptions() before it takes
-// effect, though not what it changes. So each call retires the extractors of
-// all the memtables that exist: from then on, they give no key a prefix.
+// DB::SetOptions() may replace a column family's extractor and free the old
+// one, without telling the family's memtables. Before RocksDB 9.7, those
+// memtables even receive prefix seeks that use the new extractor, and a filter
+// of the old key prefixes would then hide keys.
+//
+// The memtable factory is notified of every SetOptions() before it takes
+// effect, but not of what it changes. So each SetOptions() disables the
+// extractors of all the factory's existing memtables. A disabled extractor
+// treats every key as outside its domain, so nothing is filtered by key prefix.
 
 #pragma once
 
@@ -28,24 +31,28 @@ namespace aleph::internal {
 
 class Extractor;
 
-// A database's logger and a column family's id: all that a factory is told.
+// Identifies a column family by its database's logger and its id. RocksDB
+// passes nothing better to CreateMemTableRep().
 using FamilyId = std::pair<const rocks::Logger*, uint32_t>;
 
-// What the extractors of one factory's memtables share. Thread-safe.
+// Tracks the calls of DB::SetOptions() for all the Extractors of one memtable
+// factory. Thread-safe.
 class OptionChanges {
  public:
-  // DB::SetOptions() has called the factory's PrepareOptions().
-  void Note() { count_.fetch_add(1); }
+  // Call this each time that DB::SetOptions() calls the factory's
+  // PrepareOptions(). It disables every existing Extractor.
+  void CountPrepareCall() { prepare_calls_.fetch_add(1); }
 
  private:
   friend class Extractor;
 
-  std::atomic<uint64_t> count_{0};
+  std::atomic<uint64_t> prepare_calls_{0};
   std::mutex mutex_;
+  // The extractor of each column family's newest memtable.
   std::map<FamilyId, const Extractor*> newest_;
 };
 
-// Thread-safe.
+// The prefix extractor of one memtable. Thread-safe.
 class Extractor {
  public:
   // Throws std::bad_alloc.
@@ -55,19 +62,22 @@ class Extractor {
   Extractor& operator=(const Extractor&) = delete;
   ~Extractor();
 
-  void Retire() { retired_.store(true, std::memory_order_relaxed); }
+  void Disable() { disabled_.store(true, std::memory_order_relaxed); }
 
-  // Whoever sees a write that found it retired will find it retired too.
-  bool Retired() const {
-    return changes_->count_.load(std::memory_order_relaxed) !=
-               changes_at_birth_ ||
-           retired_.load(std::memory_order_relaxed);
+  // Once true, this stays true. So if a write found the extractor disabled and
+  // did not add its key prefix to the filter, a reader that sees that write
+  // also finds the extractor disabled, and does not query the filter.
+  bool Disabled() const {
+    return changes_->prepare_calls_.load(std::memory_order_relaxed) !=
+               prepare_calls_at_creation_ ||
+           disabled_.load(std::memory_order_relaxed);
   }
 
-  // Of a user key without its timestamp. Empty if the key is outside the
-  // extractor's domain, or the extractor is retired.
+  // Returns the key prefix of `key`, a user key without its timestamp. Returns
+  // nullopt if the key is outside the extractor's domain, or the extractor is
+  // disabled.
   std::optional<std::string_view> PrefixOf(std::string_view key) const {
-    if (Retired()) return std::nullopt;
+    if (Disabled()) return std::nullopt;
     if (lengths_) {
       if (key.size() < lengths_->shortest) return std::nullopt;
       return key.substr(0, lengths_->longest);
@@ -77,23 +87,25 @@ class Extractor {
   }
 
  private:
-  // RocksDB's own extractors only cut a key. Doing that here is quicker, and
-  // does not depend on how long they live.
+  // RocksDB's built-in extractors accept keys of at least `shortest` bytes and
+  // truncate them to `longest`. Doing that here is faster than calling them,
+  // and is safe even if SetOptions() has freed them.
   struct Lengths {
     size_t shortest;
     size_t longest;
   };
+  // Returns nullopt for any other extractor.
   static std::optional<Lengths> LengthsOf(
       const rocks::SliceTransform& transform);
 
-  bool IsFreshAfter(const Extractor& previous) const;
+  bool IsKnownToBeCurrent(const Extractor& previous) const;
 
   const rocks::SliceTransform* const transform_;
   const std::optional<Lengths> lengths_;
   const std::shared_ptr<OptionChanges> changes_;
-  const uint64_t changes_at_birth_;
-  // Whatever the count of changes says.
-  std::atomic<bool> retired_{false};
+  const uint64_t prepare_calls_at_creation_;
+  // Set by Disable(). SetOptions() disables an extractor without setting this.
+  std::atomic<bool> disabled_{false};
   const FamilyId family_;
 };
 

@@ -1,18 +1,21 @@
-// The iterator for seeks by prefix. Like RocksDB's memtable Bloom filter, it
-// finds nothing for a prefix that is ruled out. RocksDB asks for this iterator
-// exactly where it would use that filter, and then defines results only within
-// the target's prefix.
+// The memtable iterator for prefix seeks. If the filter rules out the target's
+// key prefix, Seek() skips the search and leaves the iterator invalid, as it
+// does with RocksDB's memtable Bloom filter. RocksDB asks for this iterator in
+// exactly the cases where it would use that Bloom filter, and in those cases
+// defines results only within the target's key prefix.
 //
-// A rep's Seek() is called for more than the user's Seek(), though, and two
-// kinds of call must be left to search:
+// RocksDB also calls MemTableRep::Iterator::Seek() for its own purposes, and
+// two kinds of call must not be filtered:
 //
-//  - RocksDB makes SeekForPrev() out of it. If nothing is found, it goes to the
-//    last entry and steps back until it passes the target. Filtering would give
-//    the right answer, after a walk through the whole memtable.
-//  - RocksDB seeks keys of its own choice when an iterator turns round, skips
-//    many versions of a key, or passes a range deletion. Filtering those could
-//    hide keys from a scan that the user began without a prefix. So an iterator
-//    that has done anything but seek a prefix and go forward filters no more.
+//  - RocksDB implements SeekForPrev() with Seek(). If Seek() finds nothing,
+//    RocksDB goes to the last entry and steps back until it passes the target.
+//    A filtered Seek() would give the right answer, but only after a walk
+//    through the whole memtable.
+//  - RocksDB seeks keys of its own choice when an iterator changes direction,
+//    skips many versions of a key, or passes a range deletion. Filtering those
+//    seeks could hide keys from a scan that the user began without a key
+//    prefix. So an iterator stops filtering permanently once it does anything
+//    other than a prefix seek or Next().
 
 #pragma once
 
@@ -46,7 +49,7 @@ class FilteredIterator final : public ForwardingIterator<FilteredIterator> {
 
   void BeforeOtherMove() { filter_ = nullptr; }
 
-  KeyFilter* filter_;  // Null once it filters no more.
+  KeyFilter* filter_;  // Null once this iterator has stopped filtering.
   SeekOrigins origins_;
 };
 

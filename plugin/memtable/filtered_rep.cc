@@ -10,8 +10,9 @@
 
 namespace aleph::internal {
 
-// Spans one insert into the wrapped rep, whose search hides the wait for the
-// filter's memory: prefetches at the start, adds the key at the end.
+// Lives for the duration of one insert into the wrapped rep. The constructor
+// prefetches the filter's memory and the destructor adds the key, so the cache
+// miss overlaps with the wrapped rep's search.
 class FilteredRep::Insertion {
  public:
   Insertion(FilteredRep* rep, Handle handle) {
@@ -35,18 +36,18 @@ class FilteredRep::Insertion {
 
 FilteredRep::FilteredRep(std::unique_ptr<rocks::MemTableRep>& wrapped,
                          const KeyFilter::Setup& setup, rocks::Logger* logger,
-                         std::shared_ptr<Ledger> ledger)
+                         std::shared_ptr<MemTableTracker> tracker)
     : ForwardingRep(setup.arena),
       logger_(logger),
       family_(setup.family),
-      ledger_(std::move(ledger)),
+      tracker_(std::move(tracker)),
       filter_(setup) {
-  ledger_->Open(family_, filter_);
+  tracker_->Add(family_, filter_);
   Wrap(std::move(wrapped));
 }
 
 FilteredRep::~FilteredRep() {
-  ledger_->Close(family_, filter_);
+  tracker_->Remove(family_, filter_);
   if (filter_.Failed()) {
     WriteLog(logger_, rocks::WARN_LEVEL,
              "[alephmemtable] column_family_id=%" PRIu32
@@ -73,9 +74,10 @@ FilteredRep::Handle FilteredRep::Allocate(size_t bytes, char** entry) {
   return handle;
 }
 
-// The offset goes from unknown to one value to kOffsetVaries, and never back.
-// The thread that inserts an entry has allocated it, so it sees either that
-// entry's offset or kOffsetVaries, and so does any reader of its write.
+// entry_offset_ only moves forward: from kOffsetUnknown to one real offset to
+// kOffsetVaries. The thread that inserts an entry is the one that allocated it,
+// so it sees either that entry's offset or kOffsetVaries. So does any reader
+// that sees the write.
 void FilteredRep::LearnEntryOffset(uintptr_t offset) {
   uintptr_t known = kOffsetUnknown;
   if (entry_offset_.compare_exchange_strong(known, offset)) return;
@@ -108,8 +110,8 @@ void FilteredRep::MayContain(size_t count, const char* const* entries,
   }
 }
 
-// RocksDB passes no arena when a write looks for its own key, which is no seek
-// by prefix.
+// `arena` is null when a write looks up its own key. That is not a prefix seek,
+// so it is not filtered.
 FilteredRep::Iterator* FilteredRep::GetDynamicPrefixIterator(
     rocks::Arena* arena) {
   Iterator* wrapped = ForwardingRep::GetDynamicPrefixIterator(arena);

@@ -1,5 +1,5 @@
-// A MemTableRep that puts a filter in front of another's point lookups and
-// prefix seeks.
+// A MemTableRep that wraps another, and queries a filter before passing on a
+// point lookup or a prefix seek.
 
 #pragma once
 
@@ -14,19 +14,19 @@
 
 #include "plugin/compat/memtable_rep.h"
 #include "plugin/memtable/key_filter.h"
-#include "plugin/memtable/ledger.h"
+#include "plugin/memtable/memtable_tracker.h"
 
 namespace aleph::internal {
 
 // As thread-safe as the rep that it wraps.
 class FilteredRep final : public ForwardingRep<FilteredRep> {
  public:
-  // Takes `wrapped`, unless it throws std::bad_alloc. The logger may be null,
-  // and must outlive the rep.
+  // Takes ownership of `wrapped`. May throw std::bad_alloc, in which case the
+  // caller still owns it. `logger` may be null, and must outlive the rep.
   FilteredRep(std::unique_ptr<rocks::MemTableRep>& wrapped,
               const KeyFilter::Setup& setup, rocks::Logger* logger,
-              std::shared_ptr<Ledger> ledger);
-  // Sums up the filter's work in the LOG.
+              std::shared_ptr<MemTableTracker> tracker);
+  // Writes the filter's statistics to the LOG.
   ~FilteredRep() override;
 
   Handle Allocate(size_t bytes, char** entry) override;
@@ -36,7 +36,7 @@ class FilteredRep final : public ForwardingRep<FilteredRep> {
   friend class ForwardingRep<FilteredRep>;
   class Insertion;
 
-  // Values of entry_offset_ that no rep has.
+  // Special values of entry_offset_, too large to be real offsets.
   static constexpr uintptr_t kOffsetUnknown = UINTPTR_MAX / 2;
   static constexpr uintptr_t kOffsetVaries = kOffsetUnknown + 1;
 
@@ -47,12 +47,14 @@ class FilteredRep final : public ForwardingRep<FilteredRep> {
   bool MayContain(std::string_view internal_key);
   void MayContain(size_t count, const char* const* entries, bool* results);
 
-  // From a handle to its entry: zero for the skip list, a node's header for the
-  // hash-linked list. A rep that has no one offset cannot be filtered.
+  // The distance in bytes from a KeyHandle to its entry, which an insert needs
+  // in order to find the key. It is 0 for the skip list, and the size of a
+  // node's header for the hash-linked list. If the distance varies between
+  // entries, the filter is bypassed.
   std::atomic<uintptr_t> entry_offset_{kOffsetUnknown};
   rocks::Logger* const logger_;
   const FamilyId family_;
-  const std::shared_ptr<Ledger> ledger_;
+  const std::shared_ptr<MemTableTracker> tracker_;
   KeyFilter filter_;
 };
 

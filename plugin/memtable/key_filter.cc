@@ -9,15 +9,16 @@ KeyFilter::KeyFilter(const Setup& setup)
       memory_(setup.arena),
       keys_(setup.rate, &memory_),
       prefixes_(setup.rate, &memory_) {
-  if (setup.prefixes != nullptr) {
-    extractor_.emplace(*setup.prefixes, setup.family, setup.option_changes);
+  if (setup.prefix_extractor != nullptr) {
+    extractor_.emplace(*setup.prefix_extractor, setup.family,
+                       setup.option_changes);
   }
 }
 
-// Flattened, or the compiler leaves the hashes out of line.
+// Without `flatten`, the compiler does not inline the hash function.
 [[gnu::flatten]] KeyFilter::Pending KeyFilter::Prepare(
     std::string_view internal_key) const {
-  const std::string_view key = BareKey(internal_key);
+  const std::string_view key = UserKeyOf(internal_key);
   const Pending pending{whole_keys_ ? Hash(key) : 0, PrefixHash(key)};
   if (whole_keys_) keys_.Prefetch(pending.key_hash);
   if (pending.prefix_hash) prefixes_.Prefetch(*pending.prefix_hash);

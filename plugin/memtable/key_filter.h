@@ -1,26 +1,28 @@
-// What one memtable knows of its keys and their prefixes.
+// The filters of one memtable: one of whole keys and one of key prefixes.
 //
-// Why no key is missed. Insert() adds a key before the rep's insert returns,
-// and ConcurrentFilter finds every key whose insert happens before the query.
-// So it is enough that the rep's insert happens before each read that must see
-// it, and RocksDB provides that in either of two ways:
+// Why there are no false negatives: Insert() adds a key before the
+// MemTableRep's insert returns, and ConcurrentFilter finds every key whose
+// insert happens before the query. So it is enough that the rep's insert
+// happens before each read that must see it. RocksDB guarantees that in one of
+// two ways:
 //
-//  - Usually it publishes a write's sequence number, with release, only after
-//    the inserts have returned. A reader acquires that number first, and
-//    ignores later entries.
+//  - Usually RocksDB publishes a write's sequence number, with a release store,
+//    only after the inserts have returned. A reader first loads that number
+//    with acquire, and ignores later entries.
 //  - With unordered_write the number is published before the inserts, so a
-//    snapshot may cover an entry that is still on its way. RocksDB then
-//    promises only that a write is seen once Write() has returned, or, with
+//    snapshot may cover an entry that has not been inserted yet. RocksDB then
+//    promises only that a write is visible once Write() has returned or, with
 //    WritePrepared transactions, once the commit that follows its inserts is
-//    published. Both come after Insert(). Until then a filtered read may miss
-//    the entry a moment longer than a scan, as under RocksDB's own Bloom
-//    filter, which is also added to last.
+//    published. Both come after Insert(). Before then, the entry may become
+//    visible to a scan slightly earlier than to a filtered read. The same is
+//    true of RocksDB's own Bloom filter, which is also updated after the rep.
 //
-// The same holds for a key's prefix, however long an iterator lives: each seek
-// asks the filter anew, and a key that comes later is beyond its snapshot.
+// The same argument holds for key prefixes, however long an iterator lives:
+// each seek queries the filter again, and a key that is written later is not in
+// the iterator's snapshot.
 //
-// Range deletions are not here: RocksDB keeps them apart, and applies them
-// whatever this class answers.
+// Range deletions are not added to the filters. RocksDB stores them separately,
+// and applies them whatever this class answers.
 
 #pragma once
 
@@ -43,11 +45,14 @@ namespace aleph::internal {
 class KeyFilter {
  public:
   struct Setup {
+    // The target false-positive rate.
     double rate;
+    // Whether point lookups are filtered by whole key, or else by key prefix.
     bool whole_keys;
+    // Whether prefix seeks are filtered.
     bool seeks;
-    // Null if neither lookups nor seeks go by prefix.
-    const rocks::SliceTransform* prefixes;
+    // Null if neither lookups nor seeks are filtered by key prefix.
+    const rocks::SliceTransform* prefix_extractor;
     std::shared_ptr<OptionChanges> option_changes;
     FamilyId family;
     size_t timestamp_bytes;
@@ -58,26 +63,27 @@ class KeyFilter {
   // Throws std::bad_alloc.
   explicit KeyFilter(const Setup& setup);
 
-  // An entry on its way in.
+  // The hashes of a key that is about to be inserted.
   struct Pending {
     uint64_t key_hash;
     std::optional<uint64_t> prefix_hash;
   };
-  // Hashes the key, and starts loading what Insert() will touch.
+  // Hashes the key, and prefetches the memory that Insert() will touch.
   Pending Prepare(std::string_view internal_key) const;
   void Insert(const Pending& pending);
 
-  // A read asks `filter` for `hash`. It cannot be filtered if `filter` is null.
+  // The filter to query for one read, and the hash to look for. `filter` is
+  // null if the read cannot be filtered.
   struct Query {
     const ConcurrentFilter* filter;
     uint64_t hash;
   };
   Query LookupQuery(std::string_view internal_key) const {
-    return whole_keys_ ? Query{&keys_, Hash(BareKey(internal_key))}
+    return whole_keys_ ? Query{&keys_, Hash(UserKeyOf(internal_key))}
                        : SeekQuery(internal_key);
   }
   Query SeekQuery(std::string_view internal_key) const {
-    const auto hash = PrefixHash(BareKey(internal_key));
+    const auto hash = PrefixHash(UserKeyOf(internal_key));
     return {hash ? &prefixes_ : nullptr, hash.value_or(0)};
   }
   bool MayContain(Counters::Read read, const Query& query) {
@@ -88,23 +94,24 @@ class KeyFilter {
   }
 
   bool FiltersSeeks() const {
-    return seeks_ && extractor_ && !extractor_->Retired();
+    return seeks_ && extractor_ && !extractor_->Disabled();
   }
 
-  // For good, and for the iterators that exist too.
+  // Permanent, and also applies to existing iterators.
   void StopFilteringSeeks() {
-    if (extractor_) extractor_->Retire();
+    if (extractor_) extractor_->Disable();
   }
 
-  // True once an allocation has failed, after which a filter matches every key.
+  // True once an allocation has failed. The filter that needed the memory then
+  // matches every key.
   bool Failed() const { return keys_.Failed() || prefixes_.Failed(); }
 
   MemTableStats Stats() const;
 
  private:
-  // Without timestamp, sequence number and type: all versions of a key are
-  // alike.
-  std::string_view BareKey(std::string_view internal_key) const {
+  // Removes the timestamp, sequence number and type, so that all versions of a
+  // key have the same hash.
+  std::string_view UserKeyOf(std::string_view internal_key) const {
     if (internal_key.size() < suffix_bytes_) return {};
     internal_key.remove_suffix(suffix_bytes_);
     return internal_key;
@@ -120,7 +127,8 @@ class KeyFilter {
   const bool seeks_;
   std::optional<Extractor> extractor_;
   ArenaSource memory_;
-  // Apart, so that neither kind of read has to wade through the other's memory.
+  // Two separate filters, so that each kind of read touches only the memory of
+  // the filter that it needs.
   ConcurrentFilter keys_;
   ConcurrentFilter prefixes_;
   Counters counters_;

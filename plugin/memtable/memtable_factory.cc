@@ -24,23 +24,23 @@ AlephMemTableFactory::AlephMemTableFactory(const MemTableSettings& settings)
 
 rocks::MemTableRep* AlephMemTableFactory::CreateMemTableRep(
     const rocks::MemTableRep::KeyComparator& comparator,
-    rocks::Allocator* arena, const rocks::SliceTransform* prefixes,
+    rocks::Allocator* arena, const rocks::SliceTransform* prefix_extractor,
     rocks::Logger* logger) {
-  return CreateMemTableRep(comparator, arena, prefixes, logger, 0);
+  return CreateMemTableRep(comparator, arena, prefix_extractor, logger, 0);
 }
 
 rocks::MemTableRep* AlephMemTableFactory::CreateMemTableRep(
     const rocks::MemTableRep::KeyComparator& comparator,
-    rocks::Allocator* arena, const rocks::SliceTransform* prefixes,
+    rocks::Allocator* arena, const rocks::SliceTransform* prefix_extractor,
     rocks::Logger* logger, uint32_t column_family_id) {
   const auto state = Current();
   const MemTableSettings& settings = state->settings;
   std::unique_ptr<rocks::MemTableRep> rep(
-      prefixes == nullptr && NeedsPrefixes(*settings.wrapped)
+      prefix_extractor == nullptr && NeedsPrefixExtractor(*settings.wrapped)
           ? rocks::SkipListFactory().CreateMemTableRep(comparator, arena,
-                                                       prefixes, logger)
-          : settings.wrapped->CreateMemTableRep(comparator, arena, prefixes,
-                                                logger, column_family_id));
+                                                       prefix_extractor, logger)
+          : settings.wrapped->CreateMemTableRep(
+                comparator, arena, prefix_extractor, logger, column_family_id));
   const auto bypass = [&](const char* cause, const char* detail = "") {
     WriteLog(logger, rocks::WARN_LEVEL,
              "[alephmemtable] column_family_id=%" PRIu32
@@ -56,30 +56,31 @@ rocks::MemTableRep* AlephMemTableFactory::CreateMemTableRep(
     return bypass("keys with different bytes may be equal under ",
                   user_comparator.Name());
   }
-  if (!settings.whole_keys && prefixes == nullptr) {
+  if (!settings.whole_keys && prefix_extractor == nullptr) {
     return bypass("whole_keys is off, and there is no prefix extractor");
   }
 
   const FamilyId family = {logger, column_family_id};
-  const bool asked = settings.FiltersSeeks() && prefixes != nullptr;
-  const char* risk = tombstone_risk_.For(column_family_id);
-  const bool seeks = asked && risk == nullptr;
+  const bool seeks_requested =
+      settings.FiltersSeeks() && prefix_extractor != nullptr;
+  const char* risk = tombstone_risk_.ReasonFor(column_family_id);
+  const bool seeks = seeks_requested && risk == nullptr;
   try {
     const KeyFilter::Setup setup{
         settings.TargetRate(),
         settings.whole_keys,
         seeks,
-        seeks || !settings.whole_keys ? prefixes : nullptr,
+        seeks || !settings.whole_keys ? prefix_extractor : nullptr,
         option_changes_,
         family,
         user_comparator.timestamp_size(),
         arena};
-    rep = std::make_unique<FilteredRep>(rep, setup, logger, ledger_);
+    rep = std::make_unique<FilteredRep>(rep, setup, logger, tracker_);
   } catch (const std::exception&) {
     return bypass("out of memory");
   }
   const char* notice = seeks ? kSeeksAreFiltered : risk;
-  if (asked && ledger_->IsNews(family, notice)) {
+  if (seeks_requested && tracker_->ShouldLog(family, notice)) {
     WriteLog(logger, rocks::WARN_LEVEL,
              "[alephmemtable] column_family_id=%" PRIu32 " %s%s",
              column_family_id,
@@ -101,13 +102,14 @@ bool AlephMemTableFactory::CanHandleDuplicatedKey() const {
 
 rocks::Status AlephMemTableFactory::PrepareOptions(
     const rocks::ConfigOptions& config) {
-  // Only DB::SetOptions() sets this.
+  // Only DB::SetOptions() sets mutable_options_only.
   if (config.mutable_options_only) {
     tombstone_risk_.NoteSetOptions();
-    option_changes_->Note();
+    option_changes_->CountPrepareCall();
   }
-  // RocksDB comes here even for an OPTIONS file that it only verifies, and that
-  // file may name a wrapped factory which is in no registry.
+  // RocksDB calls this even for an OPTIONS file that it is only verifying, with
+  // invoke_prepare_options off. That must succeed even if the file names a
+  // wrapped factory that is not in the ObjectRegistry.
   if (!config.invoke_prepare_options) return rocks::Status::OK();
   const auto state = Current();
   if (!state->status().ok()) return state->status();
@@ -117,7 +119,7 @@ rocks::Status AlephMemTableFactory::PrepareOptions(
 rocks::Status AlephMemTableFactory::ValidateOptions(
     const rocks::DBOptions& db_options,
     const rocks::ColumnFamilyOptions& family_options) const {
-  ledger_->ForgetClosedFamilies();
+  tracker_->ForgetClosedFamilies();
   tombstone_risk_.NoteOpen(family_options);
   const auto state = Current();
   if (!state->status().ok()) return state->status();
@@ -138,7 +140,7 @@ std::shared_ptr<AlephMemTableFactory> AlephMemTableFactory::ForFamily(
   }
   auto factory = std::make_shared<AlephMemTableFactory>(settings);
   factory->tombstone_risk_.NoteOpen(family);
-  factory->tombstone_risk_.KnowFirstFamily();
+  factory->tombstone_risk_.AssumeOptionsAreOfFirstFamily();
   return factory;
 }
 

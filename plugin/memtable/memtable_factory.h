@@ -1,4 +1,5 @@
-// `alephmemtable`: the MemTableRepFactory.
+// The MemTableRepFactory named `alephmemtable`. It wraps another factory, and
+// adds a filter to each memtable that the wrapped factory creates.
 
 #pragma once
 
@@ -10,8 +11,8 @@
 
 #include "aleph/memtable.h"
 #include "plugin/memtable/extractor.h"
-#include "plugin/memtable/ledger.h"
 #include "plugin/memtable/memtable_settings.h"
+#include "plugin/memtable/memtable_tracker.h"
 #include "plugin/memtable/tombstone_risk.h"
 #include "plugin/options/configured.h"
 
@@ -23,22 +24,22 @@ class AlephMemTableFactory final
  public:
   explicit AlephMemTableFactory(const MemTableSettings& settings = {});
 
-  // Null if `factory` is null or another kind.
+  // Downcasts `factory`. Returns null if it is null or of another class.
   static const AlephMemTableFactory* From(
       const rocks::MemTableRepFactory* factory) {
     return IsOne(factory) ? static_cast<const AlephMemTableFactory*>(factory)
                           : nullptr;
   }
 
-  // Where a filter would be unsafe or cannot be had, these return the wrapped
-  // factory's rep as it is, and say why in the LOG.
+  // If a filter would be unsafe or cannot be created, these return the wrapped
+  // factory's rep without one, and give the reason in the LOG.
   rocks::MemTableRep* CreateMemTableRep(
       const rocks::MemTableRep::KeyComparator& comparator,
-      rocks::Allocator* arena, const rocks::SliceTransform* prefixes,
+      rocks::Allocator* arena, const rocks::SliceTransform* prefix_extractor,
       rocks::Logger* logger) override;
   rocks::MemTableRep* CreateMemTableRep(
       const rocks::MemTableRep::KeyComparator& comparator,
-      rocks::Allocator* arena, const rocks::SliceTransform* prefixes,
+      rocks::Allocator* arena, const rocks::SliceTransform* prefix_extractor,
       rocks::Logger* logger, uint32_t column_family_id) override;
 
   bool IsInsertConcurrentlySupported() const override;
@@ -49,16 +50,17 @@ class AlephMemTableFactory final
       const rocks::DBOptions& db_options,
       const rocks::ColumnFamilyOptions& family_options) const override;
 
-  // A factory like this one for a single family, which has these options.
-  // Unless `wrapped` was named, it wraps the memtable that the family has now.
-  // Throws std::bad_alloc.
+  // Returns a new factory with the same settings, for use by one column family,
+  // whose options are `family`. Unless the `wrapped` option is set, the new
+  // factory wraps the family's current memtable factory. Throws std::bad_alloc.
   std::shared_ptr<AlephMemTableFactory> ForFamily(
       const rocks::ColumnFamilyOptions& family) const;
 
-  MemTableStats Stats() const { return ledger_->Total(); }
+  MemTableStats Stats() const { return tracker_->Total(); }
 
  private:
-  const std::shared_ptr<Ledger> ledger_ = std::make_shared<Ledger>();
+  const std::shared_ptr<MemTableTracker> tracker_ =
+      std::make_shared<MemTableTracker>();
   const std::shared_ptr<OptionChanges> option_changes_ =
       std::make_shared<OptionChanges>();
   mutable TombstoneRisk tombstone_risk_;

@@ -8,7 +8,8 @@
 namespace aleph::internal {
 namespace {
 
-// Null if `text` names no factory, with the reason in `problem`.
+// Creates the factory that `text` names. On failure, returns null and puts the
+// reason in `problem`.
 std::shared_ptr<rocks::MemTableRepFactory> LoadWrapped(
     const std::string& text, rocks::ConfigOptions config,
     std::string* problem) {
@@ -16,7 +17,8 @@ std::shared_ptr<rocks::MemTableRepFactory> LoadWrapped(
     *problem = "it would be filtered twice";
     return nullptr;
   }
-  // Or a mistyped name would be taken for the skip list.
+  // If unsupported options were ignored, a mistyped name would silently select
+  // the skip list.
   config.ignore_unsupported_options = false;
   config.mutable_options_only = false;
   std::shared_ptr<rocks::MemTableRepFactory> factory;
@@ -33,7 +35,7 @@ std::shared_ptr<rocks::MemTableRepFactory> LoadWrapped(
 
 }  // namespace
 
-bool NeedsPrefixes(const rocks::MemTableRepFactory& factory) {
+bool NeedsPrefixExtractor(const rocks::MemTableRepFactory& factory) {
   const std::string_view name = factory.Name();
   return name == "HashSkipListRepFactory" || name == "HashLinkListRepFactory";
 }
@@ -42,7 +44,8 @@ MemTableSettings MemTableSettings::From(const MemTableOptions& options) {
   MemTableSettings settings;
   settings.rate = options.rate;
   settings.whole_keys = options.whole_keys;
-  // The struct cannot tell its default from a refusal.
+  // In MemTableOptions, false may be just the default. Leave the option unset
+  // in that case, so that it does not conflict with whole_keys=false.
   if (options.prefixes) settings.prefixes = true;
   if (options.wrapped != nullptr) {
     settings.wrapped = options.wrapped;
@@ -54,18 +57,20 @@ MemTableSettings MemTableSettings::From(const MemTableOptions& options) {
 void MemTableSettings::WrapFactoryOf(const rocks::ColumnFamilyOptions& family) {
   const auto& factory = family.memtable_factory;
   if (factory == nullptr ||
-      (family.prefix_extractor == nullptr && NeedsPrefixes(*factory))) {
+      (family.prefix_extractor == nullptr && NeedsPrefixExtractor(*factory))) {
     return;
   }
   const rocks::ConfigOptions config;
   const std::string text = factory->ToString(config);
-  // A name that is in no registry would make the OPTIONS file fail to load.
-  // Without aleph, RocksDB loads such a name as the skip list.
+  // `wrapped_text` is written to the OPTIONS file. Leave it empty for the
+  // default skip list, and for a factory that is not in the ObjectRegistry,
+  // whose name would make that file fail to load. The file then loads with the
+  // skip list, as it would without aleph.
   std::string problem;
-  const bool worth_naming = text != rocks::SkipListFactory().ToString(config) &&
-                            LoadWrapped(text, config, &problem) != nullptr;
+  const bool save_name = text != rocks::SkipListFactory().ToString(config) &&
+                         LoadWrapped(text, config, &problem) != nullptr;
   wrapped = factory;
-  wrapped_text = worth_naming ? text : "";
+  wrapped_text = save_name ? text : "";
 }
 
 void MemTableSettings::Check(OptionReader& reader) const {

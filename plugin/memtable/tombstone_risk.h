@@ -1,15 +1,17 @@
-// Decides whether a filtered seek could make RocksDB write a range tombstone
-// over the keys that it hides (see plugin/compat/range_conversion.h).
+// Decides whether filtering seeks could lose data, by making RocksDB write a
+// range tombstone over live keys that the filter hid from a scan (see
+// plugin/compat/range_conversion.h).
 //
-// It could, unless the family is known to have range conversion off. RocksDB
-// tells a memtable factory little:
+// Filtering is safe only if the column family is known to have
+// min_tombstones_for_range_conversion off. A memtable factory learns little
+// about that from RocksDB:
 //
-//   DB::Open()             shows each family's options, but not whose they are
-//   CreateColumnFamily()   shows nothing, and nor do the other kinds of open
-//   SetOptions()           says that options changed, but not which or whose
+//   DB::Open()             passes each family's options, but not its id
+//   CreateColumnFamily()   passes no options, nor do the other kinds of open
+//   SetOptions()           signals a change, but not of which option or family
 //
 // So a factory cannot tell a family that was opened from one that was created
-// later. Only the default family is sure to have come through DB::Open().
+// later. Only the default family is certain to have gone through DB::Open().
 
 #pragma once
 
@@ -26,38 +28,40 @@ namespace aleph::internal {
 // One for each factory. Thread-safe.
 class TombstoneRisk {
  public:
-  // Some family of the factory's is being opened with these options.
+  // Records that a column family which uses the factory is being opened with
+  // these options.
   void NoteOpen(const rocks::ColumnFamilyOptions& family) {
     const std::lock_guard lock(mutex_);
     opened_ = true;
     if (UsesRangeConversion(family)) {
-      lasting_ = "min_tombstones_for_range_conversion is set";
+      permanent_reason_ = "min_tombstones_for_range_conversion is set";
     }
   }
 
   void NoteSetOptions() {
     const std::lock_guard lock(mutex_);
-    if (lasting_ == nullptr) {
-      lasting_ =
+    if (permanent_reason_ == nullptr) {
+      permanent_reason_ =
           "SetOptions(), which TransactionDB::Open() also calls, may have set "
           "min_tombstones_for_range_conversion";
     }
   }
 
-  // The options given to NoteOpen() are those of the first family that will ask
-  // for a memtable, be it the default family or not.
-  void KnowFirstFamily() {
+  // For a factory that serves one column family. Declares that the options
+  // given to NoteOpen() belong to the first family that asks for a memtable,
+  // whether or not that is the default family.
+  void AssumeOptionsAreOfFirstFamily() {
     const std::lock_guard lock(mutex_);
     known_family_.reset();
   }
 
-  // Why the next memtable of this family is at risk; null if it is not. The
-  // text is a literal.
-  const char* For(uint32_t family_id) {
+  // Returns why it is unsafe to filter seeks in this column family's next
+  // memtable, as a string literal, or null if it is safe.
+  const char* ReasonFor(uint32_t family_id) {
     if (!kHasRangeConversion) return nullptr;
     const std::lock_guard lock(mutex_);
     if (!known_family_) known_family_ = family_id;
-    if (lasting_ != nullptr) return lasting_;
+    if (permanent_reason_ != nullptr) return permanent_reason_;
     if (opened_ && family_id == *known_family_) return nullptr;
     return "min_tombstones_for_range_conversion may be set; aleph can tell "
            "only for the default column family, after DB::Open()";
@@ -68,8 +72,11 @@ class TombstoneRisk {
 
   std::mutex mutex_;
   bool opened_ = false;
-  // A risk to every family, for the rest of the factory's life.
-  const char* lasting_ = nullptr;
+  // If not null, a reason that applies to every family for the rest of the
+  // factory's life.
+  const char* permanent_reason_ = nullptr;
+  // The one family whose options NoteOpen() is certain to have seen. Empty
+  // between AssumeOptionsAreOfFirstFamily() and the next ReasonFor().
   std::optional<uint32_t> known_family_ = kDefaultFamilyId;
 };
 

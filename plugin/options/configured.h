@@ -1,15 +1,18 @@
-// Connects a policy or factory to RocksDB's option strings and OPTIONS files.
+// The base class that lets aleph's filter policy and memtable factory be
+// configured by RocksDB's option strings and saved in OPTIONS files.
 //
-// RocksDB discards errors from parsing a filter policy, so that a typo would
-// mean no filter. An object with bad options is therefore created all the same,
-// keeps the error, and reports it from PrepareOptions() and ValidateOptions().
+// RocksDB discards errors from parsing a filter policy, so a typo would
+// silently mean no filter. An object with bad options is therefore still
+// created. It stores the error, and returns it from PrepareOptions() and
+// ValidateOptions().
 //
 //   option string ── Read() ─┐
 //                            ├─► settings ── Check()
 //   a C++ struct ────────────┘
 //
-// An OPTIONS file gets the text as it was given, or for a struct, its Text().
-// RocksDB reads each such file back and demands the same object; its own
+// An OPTIONS file gets each option's text exactly as the user gave it, or the
+// result of Text() if the options came from a struct. RocksDB reads back each
+// OPTIONS file that it writes and requires an equal object, and its own number
 // formatting would round a small rate to zero.
 
 #pragma once
@@ -35,11 +38,16 @@ struct OptionName {
   bool exclusive = false;
 };
 
-// Base is a rocksdb::Customizable. Settings is the options' parsed form, with:
+// Base is a rocksdb::Customizable. Settings holds the parsed options, and has:
+//
+//   // The object's name in option strings, and the options that it takes.
 //   static constexpr char kId[];
 //   static constexpr OptionName kOptions[];
+//   // Sets the fields from the option text in `reader`.
 //   void Read(OptionReader& reader, const rocks::ConfigOptions& config);
+//   // Reports invalid values to `reader`.
 //   void Check(OptionReader& reader) const;
+//   // Converts the fields to option text.
 //   OptionText Text() const;
 //
 // Thread-safe, since DB::SetOptions() may reconfigure an object that is in use.
@@ -48,17 +56,19 @@ class Configured : public Base {
  public:
   using Changes = std::unordered_map<std::string, std::string>;
 
-  // The options at one moment.
+  // A snapshot of the options. Each change creates a new State.
   struct State {
     const rocks::Status& status() const {
-      return lasting_error.ok() ? value_error : lasting_error;
+      return permanent_error.ok() ? value_error : permanent_error;
     }
 
     Settings settings;
     OptionText text;
-    // Setting a good value mends the first error; nothing mends the second.
+    // An invalid value. Setting a valid one clears this.
     rocks::Status value_error;
-    rocks::Status lasting_error;
+    // An unknown option name, or the status given to Invalidate(). Never
+    // cleared.
+    rocks::Status permanent_error;
   };
 
   const char* Name() const override { return Settings::kId; }
@@ -79,22 +89,23 @@ class Configured : public Base {
     return state_;
   }
 
-  // Sets options, and keeps any error. Throws std::bad_alloc.
+  // Sets options. Any error is stored in the State. Throws std::bad_alloc.
   void Set(const Changes& changes) {
     Apply(rocks::ConfigOptions(), changes, nullptr).PermitUncheckedError();
   }
 
-  // Makes the object invalid for good, unless `status` is OK. Throws
+  // Makes the object permanently invalid, unless `status` is OK. Throws
   // std::bad_alloc.
   void Invalidate(const rocks::Status& status) {
     const std::lock_guard lock(mutex_);
     auto next = std::make_shared<State>(*state_);
-    if (next->lasting_error.ok()) next->lasting_error = status;
+    if (next->permanent_error.ok()) next->permanent_error = status;
     state_ = std::move(next);
   }
 
  protected:
-  // Goes by the name, since RocksDB may be built without RTTI.
+  // Whether `object` is of this class. Compares names, since RocksDB may be
+  // built without RTTI.
   static bool IsOne(const Base* object) {
     return object != nullptr &&
            std::string_view(object->Name()) == Settings::kId;
@@ -110,7 +121,8 @@ class Configured : public Base {
     this->RegisterOptions(Settings::kId, this, &TypeMap());
   }
 
-  // Called with a lock held, each time that options have been set.
+  // Called after each change of options, with mutex_ held, so an override must
+  // not call Current().
   virtual void OnChange(const Settings& /*settings*/) noexcept {}
 
   rocks::Status ConfigureOptions(const rocks::ConfigOptions& config,
@@ -136,8 +148,9 @@ class Configured : public Base {
  private:
   using TypeInfos = std::unordered_map<std::string, rocks::OptionTypeInfo>;
 
-  // Each option's address is the whole object. Never destroyed, because a
-  // database may still be closing while the process exits.
+  // The table of options for RegisterOptions(). Every option has offset 0, so
+  // its callbacks receive the whole object. The table is never destroyed,
+  // because a database may still be closing while the process exits.
   static const TypeInfos& TypeMap() {
     static const TypeInfos* const kInfos = [] {
       auto* infos = new TypeInfos;
@@ -171,11 +184,12 @@ class Configured : public Base {
     const auto state = Current();
     const auto found = state->text.find(name);
     if (found == state->text.end()) return "";
-    // Some releases strip a nested value's braces when they parse it.
+    // Some RocksDB releases strip a nested value's braces when they parse it,
+    // so put them back.
     const std::string& value = found->second;
-    const bool bare =
+    const bool needs_braces =
         value.find_first_of("=;") != std::string::npos && value.front() != '{';
-    return bare ? "{" + value + "}" : value;
+    return needs_braces ? "{" + value + "}" : value;
   }
 
   static rocks::Status UnknownOption(const std::string& name) {
@@ -203,8 +217,8 @@ class Configured : public Base {
         if (!value.empty()) text.emplace(name, value);
       } else if (unused != nullptr) {
         unused->emplace(name, value);
-      } else if (!config.ignore_unknown_options && next->lasting_error.ok()) {
-        next->lasting_error = UnknownOption(name);
+      } else if (!config.ignore_unknown_options && next->permanent_error.ok()) {
+        next->permanent_error = UnknownOption(name);
       }
     }
 
@@ -212,7 +226,7 @@ class Configured : public Base {
     next->settings.Read(reader, config);
     next->settings.Check(reader);
     next->value_error = reader.status();
-    // An object in a running database keeps the options that worked.
+    // If DB::SetOptions() gives invalid options, keep the previous ones.
     if (next->status().ok() || !config.mutable_options_only) {
       state_ = next;
       OnChange(next->settings);

@@ -8,8 +8,9 @@
 namespace aleph::internal {
 namespace {
 
+// Returns nullopt unless all of `text` is one number of type T.
 template <typename T>
-std::optional<T> ParseWhole(const std::string& text) {
+std::optional<T> ParseNumber(const std::string& text) {
   T value{};
   const char* end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, value);
@@ -42,13 +43,13 @@ std::optional<std::string> OptionReader::String(std::string_view name) const {
 std::optional<double> OptionReader::Number(std::string_view name) const {
   const auto text = String(name);
   if (!text) return std::nullopt;
-  return ParseWhole<double>(*text).value_or(std::nan(""));
+  return ParseNumber<double>(*text).value_or(std::nan(""));
 }
 
 std::optional<int> OptionReader::Integer(std::string_view name) const {
   const auto text = String(name);
   if (!text) return std::nullopt;
-  return ParseWhole<int>(*text).value_or(std::numeric_limits<int>::min());
+  return ParseNumber<int>(*text).value_or(std::numeric_limits<int>::min());
 }
 
 std::optional<bool> OptionReader::Boolean(std::string_view name) {

@@ -19,15 +19,16 @@
 namespace aleph::internal {
 namespace {
 
-// The host's `list`, then those of `named` that it lacks. It has one already if
-// it has an object of the same class with the same options.
+// Returns the host's `list`, followed by each object of `named` that is not
+// already in it. Two objects count as the same if they have the same class and
+// the same options.
 template <typename T>
-std::vector<std::shared_ptr<T>> Joined(
+std::vector<std::shared_ptr<T>> WithMissingAppended(
     const std::vector<std::shared_ptr<T>>& list,
     const std::vector<std::shared_ptr<T>>& named) {
   const auto describe = [](const std::shared_ptr<T>& object) {
-    // A listener need not have a name, and RocksDB may have no RTTI. An
-    // object's first word, its vtable pointer, tells its class all the same.
+    // A listener need not have a name, and RocksDB may be built without RTTI.
+    // So identify the class by the object's first word, its vtable pointer.
     const rocks::Configurable& configurable = *object;
     return std::pair(PointerField<void>(&configurable, 0),
                      configurable.ToString(rocks::ConfigOptions()));
@@ -44,7 +45,8 @@ std::vector<std::shared_ptr<T>> Joined(
   return joined;
 }
 
-// Null for any other factory, even one that wraps a block-based one.
+// Returns null unless the table factory is RocksDB's block-based one. A factory
+// that only wraps a block-based one also gives null.
 rocks::BlockBasedTableOptions* BlockBasedOptionsOf(
     const rocks::ColumnFamilyOptions& family) {
   rocks::TableFactory* factory = family.table_factory.get();
@@ -55,7 +57,9 @@ rocks::BlockBasedTableOptions* BlockBasedOptionsOf(
   return factory->GetOptions<rocks::BlockBasedTableOptions>();
 }
 
-// RocksDB holds a policy as const, but never makes a const one.
+// Returns the table's filter policy if it is aleph's, or else null. The
+// const_cast is safe: RocksDB holds policies by pointer to const, but never
+// creates a const one.
 AlephFilterPolicy* AlephPolicyOf(const rocks::BlockBasedTableOptions* table) {
   if (table == nullptr) return nullptr;
   return const_cast<AlephFilterPolicy*>(
@@ -65,16 +69,17 @@ AlephFilterPolicy* AlephPolicyOf(const rocks::BlockBasedTableOptions* table) {
 bool FiltersSeeks(const rocks::BlockBasedTableOptions& table) {
   if (const auto* policy = AlephPolicyOf(&table)) return policy->FiltersSeeks();
   if (table.filter_policy == nullptr) return false;
-  // Some hosts turn filters off with a Bloom policy of 0 bits per key.
+  // Some hosts turn filters off with a Bloom policy of 0 bits per key, which
+  // returns no builder.
   const std::unique_ptr<rocks::FilterBitsBuilder> builder(
       table.filter_policy->GetBuilderWithContext(
           rocks::FilterBuildingContext(table)));
   return builder != nullptr;
 }
 
-// For `table_factory={id=BlockBasedTable;...}` RocksDB makes a new factory,
-// which lacks the host's block cache. Named one by one, the same options do
-// not.
+// Rewrites `table_factory={id=BlockBasedTable;a=1}` as
+// `block_based_table_factory.a=1`. For the first form RocksDB creates a new
+// factory, which loses the host's block cache. The second form keeps it.
 OptionMap WithTableOptionsByName(OptionMap named) {
   const auto factory = named.find("table_factory");
   if (factory == named.end()) return named;
@@ -91,23 +96,27 @@ OptionMap WithTableOptionsByName(OptionMap named) {
   return named;
 }
 
-// `named` over `family`, with a block-based table factory of its own: a dotted
-// name of an option changes one in place, and the host may have given its
-// factory to other families too. The list of collectors holds only named ones.
+// Sets `*changed` to `family` with `named` applied, except that its table
+// properties collectors are only those in `named`.
+//
+// The options are applied to a new block-based table factory. An option such as
+// `block_based_table_factory.a=1` modifies the factory in place, and the host
+// may use its factory for other column families too.
 rocks::Status Parse(const OptionMap& named,
                     const rocks::ColumnFamilyOptions& family,
                     rocks::ColumnFamilyOptions* changed) {
-  const rocks::BlockBasedTableOptions* own = BlockBasedOptionsOf(family);
+  const rocks::BlockBasedTableOptions* original = BlockBasedOptionsOf(family);
   rocks::BlockBasedTableOptions table;
-  if (own != nullptr) table = *own;
+  if (original != nullptr) table = *original;
   const auto parse = [&] {
     rocks::ColumnFamilyOptions base = family;
     base.table_factory.reset(rocks::NewBlockBasedTableFactory(table));
     base.table_properties_collector_factories.clear();
     return GetColumnFamilyOptionsFromMap(StrictConfig(), base, named, changed);
   };
-  // A policy in braces would inherit the options of the host's, which may be
-  // aleph's from an OPTIONS file. So one that the string names starts afresh.
+  // `filter_policy={...}` would inherit options from the host's policy, which
+  // may be an aleph policy loaded from an OPTIONS file. So parse first without
+  // the host's policy, and put it back only if that fails or sets no policy.
   const auto policy = std::move(table.filter_policy);
   if (parse().ok()) {
     const auto* parsed = BlockBasedOptionsOf(*changed);
@@ -117,7 +126,8 @@ rocks::Status Parse(const OptionMap& named,
   return parse();
 }
 
-// Only DB::Open() would do this.
+// Validates the filter policy, and the memtable factory if it was replaced.
+// RocksDB itself does this only in DB::Open().
 rocks::Status Validate(const rocks::ColumnFamilyOptions& family,
                        const rocks::ColumnFamilyOptions& changed) {
   rocks::Status status;
@@ -132,30 +142,33 @@ rocks::Status Validate(const rocks::ColumnFamilyOptions& family,
   return status;
 }
 
-// A scan that crosses prefixes without total_order_seek loses rows to any
-// prefix filter, and a host that has had none may well make such scans.
+// For a column family whose SST files did not filter prefix seeks. Makes
+// aleph's policy filter them only if the user set prefixes=true, and adds a
+// remark about the outcome. With any prefix filter, a scan that crosses key
+// prefixes without total_order_seek can miss rows, and a host that had no such
+// filter may rely on such scans.
 void KeepSeeksUnfiltered(const rocks::ColumnFamilyOptions& changed,
                          Remarks& remarks) {
   const rocks::BlockBasedTableOptions* table = BlockBasedOptionsOf(changed);
   AlephFilterPolicy* policy = AlephPolicyOf(table);
   if (policy != nullptr) policy->FilterSeeksOnlyIfAsked();
   if (changed.prefix_extractor == nullptr) return;
-  const std::string those =
+  const std::string subject =
       "families that have a prefix extractor and had no SST filter ";
   if (policy != nullptr && policy->FiltersSeeks() &&
       UsesRangeConversion(changed)) {
     policy->Set({{"prefixes", "false"}});
-    remarks.push_back(those +
+    remarks.push_back(subject +
                       "ignore prefixes=true under "
                       "min_tombstones_for_range_conversion, where a scan could "
                       "delete the keys that it misses");
   } else if (FiltersSeeks(*table)) {
-    remarks.push_back(those +
+    remarks.push_back(subject +
                       "now filter prefix seeks, as asked, so a scan across "
                       "prefixes must set total_order_seek");
   } else if (policy != nullptr) {
     remarks.push_back(
-        those + "filter only point lookups" +
+        subject + "filter only point lookups" +
         (table->whole_key_filtering
              ? ""
              : ", and Get only if you add whole_key_filtering=true") +
@@ -163,14 +176,16 @@ void KeepSeeksUnfiltered(const rocks::ColumnFamilyOptions& changed,
   }
 }
 
-// Takes back any change to the tables of `family` that could alter an answer.
-void GuardTables(const rocks::ColumnFamilyOptions& family,
-                 const rocks::Comparator& comparator,
-                 rocks::ColumnFamilyOptions& changed, Remarks& remarks) {
-  const rocks::BlockBasedTableOptions* own = BlockBasedOptionsOf(family);
+// Undoes each change from `family` to `changed` in the table factory or filter
+// policy that could alter the result of a read.
+void UndoUnsafeTableChanges(const rocks::ColumnFamilyOptions& family,
+                            const rocks::Comparator& comparator,
+                            rocks::ColumnFamilyOptions& changed,
+                            Remarks& remarks) {
+  const rocks::BlockBasedTableOptions* original = BlockBasedOptionsOf(family);
   rocks::BlockBasedTableOptions* table = BlockBasedOptionsOf(changed);
   const bool filtered = table != nullptr && table->filter_policy != nullptr;
-  if (own == nullptr) {
+  if (original == nullptr) {
     changed.table_factory = family.table_factory;
     if (filtered) {
       remarks.emplace_back(
@@ -178,13 +193,13 @@ void GuardTables(const rocks::ColumnFamilyOptions& family,
     }
     return;
   }
-  if (!filtered || table->filter_policy == own->filter_policy) return;
+  if (!filtered || table->filter_policy == original->filter_policy) return;
   if (!EqualKeysAreIdentical(comparator)) {
-    table->filter_policy = own->filter_policy;
+    table->filter_policy = original->filter_policy;
     remarks.push_back(std::string("families keep their own SST filter under ") +
                       comparator.Name() +
                       ", where keys with different bytes may be equal");
-  } else if (!FiltersSeeks(*own)) {
+  } else if (!FiltersSeeks(*original)) {
     KeepSeeksUnfiltered(changed, remarks);
   }
 }
@@ -196,14 +211,14 @@ rocks::Status LayOver(const OptionMap& named, rocks::DBOptions& database,
   if (named.empty()) return rocks::Status::OK();
   const auto listeners = std::exchange(database.listeners, {});
   rocks::Status status = SetDbOptions(StrictConfig(), named, database);
-  // RocksDB passes over an unknown listener even under StrictConfig().
+  // RocksDB silently ignores an unknown listener, even with StrictConfig().
   if (const auto text = named.find("listeners"); text != named.end() &&
                                                  !text->second.empty() &&
                                                  database.listeners.empty()) {
     remarks.push_back("listeners=" + text->second +
                       " names no listener that this program has");
   }
-  database.listeners = Joined(listeners, database.listeners);
+  database.listeners = WithMissingAppended(listeners, database.listeners);
   return status;
 }
 
@@ -216,19 +231,21 @@ rocks::Status LayOver(const OptionMap& named,
   if (status.ok()) status = Validate(family, changed);
   if (!status.ok()) return status;
 
+  // Keep the host's table factory object unless `named` has a table option.
+  // "memtable_factory" also contains "table_factory", but is not one.
   if (std::any_of(named.begin(), named.end(), [](const auto& option) {
         return option.first.find("table_factory") != std::string::npos &&
                option.first.find("memtable") != 0;
       })) {
-    GuardTables(family,
-                *(comparator != nullptr ? comparator : changed.comparator),
-                changed, remarks);
+    UndoUnsafeTableChanges(
+        family, *(comparator != nullptr ? comparator : changed.comparator),
+        changed, remarks);
   } else {
     changed.table_factory = family.table_factory;
   }
   changed.table_properties_collector_factories =
-      Joined(family.table_properties_collector_factories,
-             changed.table_properties_collector_factories);
+      WithMissingAppended(family.table_properties_collector_factories,
+                          changed.table_properties_collector_factories);
   const auto* memtables =
       AlephMemTableFactory::From(changed.memtable_factory.get());
   if (memtables != nullptr && memtables != family.memtable_factory.get()) {

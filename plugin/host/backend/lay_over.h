@@ -1,8 +1,10 @@
-// Lays the options that a user has named over a host's, and keeps all the rest.
+// Applies the options that the user set in ALEPH_OPTIONS or
+// ALEPH_FAMILY_OPTIONS on top of the options of the host (the program that
+// embeds RocksDB). Options that the user did not name keep the host's values.
 //
-// Doing so twice gives what doing it once does. That matters, since RocksDB's
-// ways to open a database call one another, and since a host may start from the
-// OPTIONS file of its last run.
+// Applying the same options twice has the same result as applying them once.
+// That is required because RocksDB's open functions call one another, and
+// because a host may start from the OPTIONS file that it wrote the last time.
 
 #pragma once
 
@@ -15,20 +17,25 @@
 
 namespace aleph::internal {
 
-// Where options were not applied just as they were named, and why.
+// Messages for the user, such as why an option was not applied exactly as
+// given.
 using Remarks = std::vector<std::string>;
 
-// These throw std::bad_alloc. After a failure, the options are not to be used.
+// Both overloads of LayOver() apply `named` to the options in place, and append
+// to `remarks`. After a failure, do not use the options. Every function here
+// may throw std::bad_alloc.
 
 rocks::Status LayOver(const OptionMap& named, rocks::DBOptions& database,
                       Remarks& remarks);
 
-// `comparator` is the order of the keys; null if it is the family's.
+// `comparator` is the one that orders the keys, or null to use the column
+// family's.
 rocks::Status LayOver(const OptionMap& named,
                       rocks::ColumnFamilyOptions& family,
                       const rocks::Comparator* comparator, Remarks& remarks);
 
-// Shows the family's prefix extractor to its filter policy, if that is aleph's.
+// If the column family's filter policy is aleph's, tells the policy which
+// prefix extractor the family has.
 void NoteFamily(const rocks::ColumnFamilyOptions& family);
 
 }  // namespace aleph::internal

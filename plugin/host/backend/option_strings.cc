@@ -17,7 +17,8 @@ rocks::Status BadVariable(const char* variable, const char* text,
           (cause.getState() != nullptr ? cause.getState() : cause.ToString()));
 }
 
-// "%3D" stands for "=", and so on: a family's name may hold any byte.
+// Decodes "%3D" as "=", and so on. A column family's name may contain any byte,
+// including those that are special in an option string.
 std::string PercentDecoded(std::string_view text) {
   std::string name;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -39,18 +40,19 @@ std::string PercentDecoded(std::string_view text) {
 rocks::ConfigOptions StrictConfig() {
   rocks::ConfigOptions config;
   config.ignore_unsupported_options = false;
-  // Otherwise a filter policy that cannot be made is passed over in silence.
+  // With input_strings_escaped on, RocksDB silently ignores a filter policy
+  // that it cannot create.
   config.input_strings_escaped = false;
   return config;
 }
 
 OptionStrings::OptionStrings(const PreloadVariables& variables)
     : variables_(variables) {
-  status_ = ReadGeneral();
-  if (status_.ok()) status_ = ReadOwn();
+  status_ = ReadOptionsVariable();
+  if (status_.ok()) status_ = ReadFamilyOptionsVariable();
 }
 
-rocks::Status OptionStrings::ReadGeneral() {
+rocks::Status OptionStrings::ReadOptionsVariable() {
   OptionMap all;
   rocks::Status status = rocks::StringToMap(variables_.options, &all);
   if (!status.ok()) {
@@ -60,12 +62,12 @@ rocks::Status OptionStrings::ReadGeneral() {
     rocks::DBOptions unused;
     const bool of_database =
         rocks::GetDBOptionsFromMap(StrictConfig(), {}, {option}, &unused).ok();
-    (of_database ? database_ : families_).insert(option);
+    (of_database ? database_ : family_defaults_).insert(option);
   }
   return status;
 }
 
-rocks::Status OptionStrings::ReadOwn() {
+rocks::Status OptionStrings::ReadFamilyOptionsVariable() {
   OptionMap strings;
   rocks::Status status =
       rocks::StringToMap(variables_.family_options, &strings);
@@ -74,8 +76,9 @@ rocks::Status OptionStrings::ReadOwn() {
                        status);
   }
   for (const auto& [name, text] : strings) {
-    OptionMap& options = own_[PercentDecoded(name)];
-    // RocksDB may leave a value's braces on, and then refuses an empty pair.
+    OptionMap& options = per_family_[PercentDecoded(name)];
+    // Skip an empty value. RocksDB may leave the braces on it, and
+    // StringToMap() rejects "{}".
     if (text.find_first_not_of("{} \t\r\n") == std::string::npos) continue;
     status = rocks::StringToMap(text, &options);
     if (!status.ok()) return Explain(options, status);
@@ -84,19 +87,21 @@ rocks::Status OptionStrings::ReadOwn() {
 }
 
 const OptionMap& OptionStrings::ForFamily(const std::string* name) const {
-  const auto own = name != nullptr ? own_.find(*name) : own_.end();
-  return own != own_.end() ? own->second : families_;
+  const auto entry =
+      name != nullptr ? per_family_.find(*name) : per_family_.end();
+  return entry != per_family_.end() ? entry->second : family_defaults_;
 }
 
 rocks::Status OptionStrings::Explain(const OptionMap& options,
                                      const rocks::Status& cause) const {
-  for (const auto& [name, own] : own_) {
-    if (&own != &options) continue;
+  for (const auto& [name, entry] : per_family_) {
+    if (&entry != &options) continue;
     return BadVariable(kFamilyOptionsVariable, variables_.family_options, cause,
                        "for the family '" + name + "': ");
   }
-  // A database option with a bad value was taken for a family's above. Given
-  // the whole string, RocksDB names the real fault.
+  // ReadOptionsVariable() treats a database option with a bad value as a column
+  // family option, so `cause` may be misleading. Parsing the whole string makes
+  // RocksDB report the real error.
   rocks::Options unused;
   const rocks::Status whole = rocks::GetOptionsFromString(
       StrictConfig(), rocks::Options(), variables_.options, &unused);

@@ -1,4 +1,5 @@
-// Reads ALEPH_OPTIONS and ALEPH_FAMILY_OPTIONS into names and values.
+// Parses ALEPH_OPTIONS and ALEPH_FAMILY_OPTIONS into maps from option name to
+// value.
 
 #pragma once
 
@@ -14,7 +15,8 @@ namespace aleph::internal {
 
 using OptionMap = std::unordered_map<std::string, std::string>;
 
-// Settings under which RocksDB passes over no mistake in a string.
+// The ConfigOptions that make RocksDB report mistakes in an option string
+// instead of ignoring them.
 rocks::ConfigOptions StrictConfig();
 
 // Everything here may throw std::bad_alloc.
@@ -23,30 +25,36 @@ class OptionStrings {
   // The variables' text must outlive this object.
   explicit OptionStrings(const PreloadVariables& variables);
 
-  // Whether both variables have the form of option strings.
+  // OK if both variables have the syntax of option strings. The option names
+  // and values are checked only when they are applied.
   const rocks::Status& status() const { return status_; }
 
+  // The DBOptions in ALEPH_OPTIONS.
   const OptionMap& ForDatabase() const { return database_; }
-  // The family's own string if it has one, or else what ALEPH_OPTIONS says of
-  // families. `name` is null if the family is not known.
+  // The options for the column family `name`: its entry in ALEPH_FAMILY_OPTIONS
+  // if it has one, or else the column family options in ALEPH_OPTIONS. `name`
+  // is null if the family is not known.
   const OptionMap& ForFamily(const std::string* name) const;
-  // The families that have a string of their own.
-  const std::map<std::string, OptionMap>& Own() const { return own_; }
+  // The entries of ALEPH_FAMILY_OPTIONS, by column family name.
+  const std::map<std::string, OptionMap>& PerFamily() const {
+    return per_family_;
+  }
 
-  // The error to give the user when `options`, one of the above, were refused
-  // with `cause`. It quotes their variable.
+  // Returns the error to show the user when RocksDB rejected `options` with
+  // `cause`. It quotes the variable that they came from. `options` must be a
+  // reference returned by one of the methods above.
   rocks::Status Explain(const OptionMap& options,
                         const rocks::Status& cause) const;
 
  private:
-  rocks::Status ReadGeneral();
-  rocks::Status ReadOwn();
+  rocks::Status ReadOptionsVariable();
+  rocks::Status ReadFamilyOptionsVariable();
 
   const PreloadVariables variables_;
   rocks::Status status_;
   OptionMap database_;
-  OptionMap families_;
-  std::map<std::string, OptionMap> own_;
+  OptionMap family_defaults_;
+  std::map<std::string, OptionMap> per_family_;
 };
 
 }  // namespace aleph::internal

@@ -18,15 +18,16 @@
 namespace aleph::internal {
 namespace {
 
-// Prints, as one line, those of the remarks that this process has not yet made.
-void RemarkOnce(const Remarks& remarks) {
+// Prints the remarks on one line of standard error, omitting any that this
+// process has already printed.
+void PrintOnce(const Remarks& remarks) {
   // Never destroyed: a database may be opened while the process exits.
   static auto* const kMutex = new std::mutex;
-  static auto* const kMade = new std::set<std::string>;
+  static auto* const kPrinted = new std::set<std::string>;
   const std::lock_guard lock(*kMutex);
   std::string line;
   for (const std::string& remark : remarks) {
-    if (kMade->insert(remark).second) {
+    if (kPrinted->insert(remark).second) {
       line += (line.empty() ? "" : "; ") + remark;
     }
   }
@@ -40,28 +41,28 @@ class StringOverlay final : public Overlay {
       : variables_(variables) {}
 
   const rocks::Options& Over(const rocks::Options& options) override {
-    return Changed(options, [&](rocks::Options& copy) {
+    return ChangedCopy(options, [&](rocks::Options& copy) {
       ChangeDatabase(copy);
       ChangeFamily(&rocks::kDefaultColumnFamilyName, copy);
     });
   }
 
   const rocks::DBOptions& Over(const rocks::DBOptions& options) override {
-    return Changed(options,
-                   [&](rocks::DBOptions& copy) { ChangeDatabase(copy); });
+    return ChangedCopy(options,
+                       [&](rocks::DBOptions& copy) { ChangeDatabase(copy); });
   }
 
   const Families& Over(const Families& families) override {
-    return Changed(families, [&](Families& copy) {
+    return ChangedCopy(families, [&](Families& copy) {
       for (auto& family : copy) ChangeFamily(&family.name, family.options);
-      TryStringsOfOthers(families);
+      ValidateUnusedStrings(families);
     });
   }
 
   const rocks::ColumnFamilyOptions& Over(
       const rocks::ColumnFamilyOptions& options,
       const std::string* name) override {
-    return Changed(options, [&](rocks::ColumnFamilyOptions& copy) {
+    return ChangedCopy(options, [&](rocks::ColumnFamilyOptions& copy) {
       ChangeFamily(name, copy);
     });
   }
@@ -69,7 +70,7 @@ class StringOverlay final : public Overlay {
   const rocks::Options& Over(const rocks::Options& options,
                              const rocks::Comparator* comparator,
                              const rocks::ColumnFamilyHandle* family) override {
-    return Changed(options, [&](rocks::Options& copy) {
+    return ChangedCopy(options, [&](rocks::Options& copy) {
       ChangeDatabase(copy);
       ChangeFamily(family != nullptr ? &family->GetName() : nullptr, copy,
                    comparator);
@@ -84,14 +85,14 @@ class StringOverlay final : public Overlay {
 
   void Report() override {
     Try([&] {
-      if (Failed()) return RemarkOnce({status_.ToString()});
+      if (Failed()) return PrintOnce({status_.ToString()});
       const std::string variable = *variables_.options != '\0'
                                        ? kOptionsVariable
                                        : kFamilyOptionsVariable;
       remarks_.insert(remarks_.begin(), variable +
                                             " is in effect under RocksDB " +
                                             rocks::GetRocksVersionAsString());
-      RemarkOnce(remarks_);
+      PrintOnce(remarks_);
     });
   }
 
@@ -108,8 +109,10 @@ class StringOverlay final : public Overlay {
     }
   }
 
+  // Returns a copy of `original` with `change` applied, which lives as long as
+  // this object. Returns `original` itself after any failure.
   template <typename T, typename Change>
-  const T& Changed(const T& original, const Change& change) {
+  const T& ChangedCopy(const T& original, const Change& change) {
     const T* result = &original;
     Try([&] {
       if (!strings_) status_ = strings_.emplace(variables_).status();
@@ -121,51 +124,56 @@ class StringOverlay final : public Overlay {
     return *result;
   }
 
-  void Check(const OptionMap& named, const rocks::Status& status) {
+  void RecordError(const OptionMap& named, const rocks::Status& status) {
     if (!status.ok()) status_ = strings_->Explain(named, status);
   }
 
   void ChangeDatabase(rocks::DBOptions& database) {
     if (Failed()) return;
     const OptionMap& named = strings_->ForDatabase();
-    Check(named, LayOver(named, database, remarks_));
+    RecordError(named, LayOver(named, database, remarks_));
   }
 
   void ChangeFamily(const std::string* name, rocks::ColumnFamilyOptions& family,
                     const rocks::Comparator* comparator = nullptr) {
     if (Failed()) return;
     const OptionMap& named = strings_->ForFamily(name);
-    Check(named, LayOver(named, family, comparator, remarks_));
+    RecordError(named, LayOver(named, family, comparator, remarks_));
     NoteFamily(family);
-    if (name != nullptr && strings_->Own().count(*name) != 0) {
+    if (name != nullptr && strings_->PerFamily().count(*name) != 0) {
       remarks_.push_back("the family '" + *name + "' has its own string");
     }
   }
 
-  // A mistake in a string that no family of this open has used fails the open
-  // too, rather than some later call. A mistaken name can only be pointed out.
-  void TryStringsOfOthers(const Families& families) {
-    const auto try_out = [&](const OptionMap& named) {
+  // Validates the option strings that apply to none of `families`, so that a
+  // mistake in one fails this open instead of some later call. An unknown
+  // column family name only gets a remark, since that family may be created
+  // later.
+  void ValidateUnusedStrings(const Families& families) {
+    const auto validate = [&](const OptionMap& named) {
       rocks::ColumnFamilyOptions unused;
-      Remarks unsaid;
-      if (!Failed()) Check(named, LayOver(named, unused, nullptr, unsaid));
+      Remarks ignored;
+      if (Failed()) return;
+      RecordError(named, LayOver(named, unused, nullptr, ignored));
     };
-    size_t with_own = 0;
-    for (const auto& own : strings_->Own()) {
+    size_t families_with_entry = 0;
+    for (const auto& entry : strings_->PerFamily()) {
       if (std::any_of(
               families.begin(), families.end(),
-              [&](const auto& family) { return family.name == own.first; })) {
-        ++with_own;
+              [&](const auto& family) { return family.name == entry.first; })) {
+        ++families_with_entry;
         continue;
       }
-      try_out(own.second);
-      remarks_.push_back("no family '" + own.first + "' is in this open");
+      validate(entry.second);
+      remarks_.push_back("no family '" + entry.first + "' is in this open");
     }
-    if (with_own == families.size()) try_out(strings_->ForFamily(nullptr));
+    if (families_with_entry == families.size()) {
+      validate(strings_->ForFamily(nullptr));
+    }
   }
 
   const PreloadVariables variables_;
-  // Read only when there are options to change.
+  // Parsed by the first call of Over().
   std::optional<OptionStrings> strings_;
   rocks::Status status_;
   Remarks remarks_;

@@ -1,5 +1,6 @@
-// Applies the preload's variables to the arguments of one call of RocksDB's,
-// and tells standard error how that went.
+// The implementation of Overlay. It applies ALEPH_OPTIONS and
+// ALEPH_FAMILY_OPTIONS to the arguments of one intercepted RocksDB call, and
+// reports the outcome on standard error.
 
 #pragma once
 
@@ -7,7 +8,8 @@
 
 namespace aleph::internal {
 
-// The variables' text must outlive the overlay. Null if there is no memory.
+// The variables' text must outlive the overlay. Returns null if memory runs
+// out.
 Overlay* NewStringOverlay(const PreloadVariables& variables);
 
 }  // namespace aleph::internal

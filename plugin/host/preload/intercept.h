@@ -1,5 +1,9 @@
-// What libaleph_preload.so does when the host calls one of the functions in
-// plugin/compat/entry_points.h.
+// What libaleph_preload.so does when the host (the program that embeds RocksDB)
+// calls one of the functions in plugin/compat/entry_points.h: it applies
+// ALEPH_OPTIONS and ALEPH_FAMILY_OPTIONS to copies of the arguments, and calls
+// RocksDB's function of the same name.
+//
+// Throughout this file, `own` is the intercepting function in entry_points.h.
 
 #pragma once
 
@@ -12,7 +16,7 @@
 
 namespace aleph::internal {
 
-// One call of the host's, from `caller`, that reached the function `own` here.
+// One intercepted call. `caller` is its return address.
 class Interception {
  public:
   Interception(const void* own, const void* caller);
@@ -20,25 +24,28 @@ class Interception {
   Interception& operator=(const Interception&) = delete;
   ~Interception();
 
-  // The function that the host meant, taking these arguments.
+  // The RocksDB function that the host meant to call, cast to this signature.
   template <typename Result, typename... Parameters>
   auto Target() const {
     return reinterpret_cast<Result (*)(Parameters...)>(target_);
   }
 
-  // Options with the preload's variables on top; anything else as it is.
-  // `whose` are the further arguments of an overload of Overlay::Over().
-  template <typename T, typename... Whose>
-  const T& Over(const T& argument, Whose... whose) const {
-    if constexpr (sizeof...(Whose) != 0 || std::is_same_v<T, rocks::Options> ||
+  // If `argument` holds options, returns a copy with the environment variables
+  // applied. Returns any other argument unchanged. `context` is the remaining
+  // arguments of the matching overload of Overlay::Over().
+  template <typename T, typename... Context>
+  const T& Over(const T& argument, Context... context) const {
+    if constexpr (sizeof...(Context) != 0 ||
+                  std::is_same_v<T, rocks::Options> ||
                   std::is_same_v<T, rocks::DBOptions> ||
                   std::is_same_v<T, Overlay::Families>) {
-      if (overlay_ != nullptr) return overlay_->Over(argument, whose...);
+      if (overlay_ != nullptr) return overlay_->Over(argument, context...);
     }
     return argument;
   }
 
-  // Those of the family `name`, or with none, of no family in particular.
+  // The same for the options of the column family `name`. `name` is null if the
+  // options are not for a particular family.
   const rocks::ColumnFamilyOptions& Over(
       const rocks::ColumnFamilyOptions& options,
       const std::string* name = nullptr) const {
@@ -49,7 +56,7 @@ class Interception {
     if (overlay_ != nullptr) overlay_->Note(family);
   }
 
-  // Tells standard error how Over() went.
+  // Reports on standard error whether Over() could apply the options.
   void Report() const;
 
   template <typename... Parameters>
@@ -58,7 +65,7 @@ class Interception {
     return Target<rocks::Status, Parameters...>()(arguments...);
   }
 
-  // For arguments that are the results of Over().
+  // `arguments` must be the results of Over().
   template <typename... Parameters>
   rocks::Status ReportAndCall(Parameters... arguments) const {
     Report();
@@ -67,7 +74,8 @@ class Interception {
 
  private:
   void* target_;
-  // Null if neither variable is set, and where aleph cannot run.
+  // Null if neither environment variable is set, or if aleph cannot run in this
+  // process.
   Overlay* overlay_ = nullptr;
 };
 
@@ -76,8 +84,9 @@ template <typename Argument>
 using ParameterFor =
     std::conditional_t<std::is_const_v<Argument>, Argument&, Argument>;
 
-// The arguments pick the overload of `own`. These are inlined so that the
-// return address is the entry point's.
+// Intercepts a static or free function. The types of `arguments` select the
+// overload of `own`. This function and those below are always inlined, so that
+// __builtin_return_address(0) is the return address of the entry point.
 template <typename... Arguments>
 [[gnu::always_inline]] inline rocks::Status Intercept(
     std::add_pointer_t<rocks::Status(ParameterFor<Arguments>...)> own,
@@ -88,8 +97,8 @@ template <typename... Arguments>
       call.Over(arguments)...);
 }
 
-// A member function that creates the family `name`. `first` are the parameters
-// that come before the usual three.
+// Intercepts a member function that creates the column family `name`. `first`
+// is the parameters, if any, that come before `options`.
 template <typename Class, typename... First>
 [[gnu::always_inline]] inline rocks::Status InterceptCreation(
     std::common_type_t<rocks::Status (Class::*)(
@@ -99,7 +108,8 @@ template <typename Class, typename... First>
     Class* object, const rocks::ColumnFamilyOptions& options,
     const std::string& name, rocks::ColumnFamilyHandle** handle,
     const First&... first) {
-  // A pointer to a member function that is not virtual begins with its address.
+  // The first word of a pointer to a non-virtual member function is the
+  // function's address.
   const void* address = nullptr;
   std::memcpy(&address, &own, sizeof(address));
   const Interception call(address, __builtin_return_address(0));
@@ -109,8 +119,9 @@ template <typename Class, typename... First>
           object, first..., call.Over(options, &name), name, handle);
 }
 
-// SstFileWriter's constructor, which has no way to fail: under a bad string it
-// gets the host's options.
+// Intercepts SstFileWriter's constructor. A constructor cannot return an error,
+// so if an option string is invalid, the writer gets the host's options
+// unchanged.
 template <typename... Rest>
 [[gnu::always_inline]] inline void InterceptWriter(
     std::add_pointer_t<void(void*, const rocks::EnvOptions&,
@@ -128,9 +139,10 @@ template <typename... Rest>
       writer, env, changed, comparator, family, rest...);
 }
 
-// Changes nothing. It shows aleph the family's options, or declines if aleph
-// cannot run under the caller's RocksDB.
-[[gnu::always_inline]] inline rocks::Status Observe(
+// Intercepts ColumnFamilyData::ValidateOptions(), and changes no arguments. It
+// passes the column family's options to aleph's filter policy. If aleph cannot
+// run with the caller's RocksDB, it declines (see plugin/decline.h).
+[[gnu::always_inline]] inline rocks::Status InterceptValidation(
     rocks::Status (*own)(const rocks::DBOptions&,
                          const rocks::ColumnFamilyOptions&),
     const rocks::DBOptions& database,

@@ -1,11 +1,13 @@
-/* Which filters an open database has, from C++ and from C.
+/* Reports which filters an open database has: aleph::Inspect() for C++, and
+ * aleph_inspect() for C.
  *
- * The files of every column family are reported. RocksDB shows a family's
- * options only to the holder of its handle, so those and the memtables' counts
- * come for the default family and for the handles that the caller passes.
+ * The SST files of every column family are reported. RocksDB needs a column
+ * family's handle to return its options, so options and memtable statistics
+ * are reported only for the default column family and for those whose handles
+ * the caller passes.
  *
- * Both calls are thread-safe, and read the filter and the index of each SST
- * file, past the database's caches. */
+ * Both functions are thread-safe. They read the filter and the index of every
+ * SST file, bypassing the database's caches. */
 
 #pragma once
 
@@ -34,48 +36,57 @@ class DB;
 namespace aleph {
 
 struct Inspection {
-  // What a column family will write.
+  // A column family's current options, which apply to its new SST files and
+  // memtables.
   struct Family {
     std::string name;
     // Such as "alephfilter", "bloomfilter" or "none".
     std::string filter_policy;
     // Such as "alephmemtable" or "SkipListFactory".
     std::string memtable_factory;
-    // Empty unless that is aleph's. Families that share a factory share these.
+    // Empty unless the memtable factory is aleph's. The statistics are the
+    // factory's, so column families that use the same factory object report the
+    // same totals.
     std::optional<MemTableStats> memtable;
   };
 
-  // The files of one level that have one kind of filter.
+  // The SST files of one column family and level that have the same kind of
+  // filter.
   struct Level {
     std::string family;
     int level = 0;
-    // What the files hold, whichever policy wrote it: "aleph-quotient",
-    // "aleph-compact", "bloom", "ribbon" or "none". "aleph" is a block with no
-    // layout that this release knows, and "other" is any other filter, or
-    // another format of table. "unreadable" files could not be opened, and
-    // `text` says why.
+    // The kind of filter found in the files, whichever policy wrote it:
+    //   "aleph-quotient", "aleph-compact"   aleph's two layouts
+    //   "bloom", "ribbon"                   RocksDB's built-in filters
+    //   "none"         no filter
+    //   "aleph"        an aleph filter with no layout that this release knows
+    //   "other"        any other filter, or another table format
+    //   "unreadable"   the files could not be opened; `text` says why
     std::string filter;
     uint64_t files = 0;
-    // Those of them that rule no key out.
+    // How many of those files have no filter, or one that matches every key.
     uint64_t matching_everything = 0;
-    // The keys and prefixes in their filters, and the filters' size.
+    // The number of keys and key prefixes in the files' filters, and the total
+    // size of those filters.
     uint64_t keys = 0;
     uint64_t bytes = 0;
-    // The share of absent keys expected to pass; NaN for "other" and
-    // "unreadable".
+    // The expected false-positive rate, averaged over the files by file size.
+    // NaN for "other" and "unreadable".
     double rate = 0;
   };
 
   std::vector<Family> families;
-  // In order of family, level and filter.
+  // Sorted by column family name, then level, then filter.
   std::vector<Level> levels;
-  // All of the above, a line for each, and one for each unreadable file.
+  // The same information as text: one line for each element of `families` and
+  // `levels`, and one for each unreadable file.
   std::string text;
 };
 
-// A file that cannot be read does not fail the call. Pass a family's handle if
-// its files need its options, such as a compression_manager of its own. A
-// failure leaves `inspection` as it was.
+// Fills in `*inspection`, or leaves it unchanged on failure. A file that cannot
+// be read is reported as "unreadable" and does not fail the call. Pass a column
+// family's handle if its files can be opened only with its options, for example
+// because it has its own compression_manager.
 ROCKSDB_NAMESPACE::Status Inspect(
     ROCKSDB_NAMESPACE::DB& db, Inspection* inspection,
     const std::vector<ROCKSDB_NAMESPACE::ColumnFamilyHandle*>& handles = {});
@@ -85,8 +96,9 @@ ROCKSDB_NAMESPACE::Status Inspect(
 extern "C" {
 #endif
 
-/* The fields mean what those of aleph::Inspection and aleph::MemTableStats do.
- * The counts are 0 unless the memtable is aleph's. */
+/* The fields have the same meanings as in aleph::Inspection and
+ * aleph::MemTableStats. The memtable statistics are 0 unless the memtable
+ * factory is aleph's. */
 /* NOLINTBEGIN(readability-identifier-naming) */
 typedef struct aleph_family_t {
   const char* name;
@@ -113,8 +125,9 @@ typedef struct aleph_inspection_t {
 } aleph_inspection_t;
 /* NOLINTEND(readability-identifier-naming) */
 
-/* One rocksdb_free() releases the result and all that it points to. On failure
- * it is NULL, and *errptr is set as <aleph/c.h> describes. */
+/* The C form of aleph::Inspect(). Pass the result to rocksdb_free(), which also
+ * frees everything that it points to. On failure, returns NULL and sets *errptr
+ * as <aleph/c.h> describes. */
 aleph_inspection_t* aleph_inspect(
     rocksdb_t* db, rocksdb_column_family_handle_t* const* handles,
     size_t handle_count, char** errptr);
