@@ -11,5 +11,5 @@ add_executable(aleph_study
   chain.cc deletes.cc growth.cc main.cc quotient.cc regimes.cc scalable.cc window.cc)
 target_link_libraries(aleph_study PRIVATE aleph::core aleph_study_report CLI11::CLI11)
 target_compile_options(aleph_study PRIVATE -O2)
-# The flags' library is slow to optimise, and nothing in that file is timed.
+# CLI11 is slow to compile with optimisation, and nothing in main.cc is timed.
 set_source_files_properties(main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)

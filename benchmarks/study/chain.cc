@@ -1,4 +1,5 @@
-// Queries for the oldest keys: one table against InfiniFilter's chain.
+// Measures the cost of querying the oldest keys, in aleph's single table and in
+// InfiniFilter's chain of tables.
 
 #include <stdexcept>
 
@@ -14,7 +15,8 @@ constexpr int kChainBits = 4;
 constexpr int kChainAddressBits = 8;
 constexpr double kChainLoad = 0.8;
 
-// Generation 0, which is the first to run out of fingerprint bits.
+// The keys inserted before the first expansion, which are the first to run out
+// of fingerprint bits.
 constexpr Keys kOldest = {
     measure::kPresent, 0,
     static_cast<uint64_t>(kChainLoad*(1 << kChainAddressBits))};
@@ -62,8 +64,10 @@ void StudyChain(const Effort& effort, Report& report) {
     times.push_back({std::to_string(x), Fixed(probes, 2), Fixed(chain_ns, 0),
                      Fixed(aleph_ns, 0), Fixed(aleph_ns / chain_ns, 2)});
     if (x == 0) continue;
-    // The search ends early at a false positive in the main table, which holds
-    // kChainBits + 1 generations and so has this rate.
+    // A false positive in the main table ends the search early. That table
+    // holds kChainBits + 1 generations of keys (a generation is the keys
+    // inserted between two expansions), which gives it this false-positive
+    // rate.
     constexpr double kRate = kChainLoad * (kChainBits + 2) / (2 << kChainBits);
     const int older = x / (kChainBits + 1);
     report.Check(kBaseline, "chain: tables read, X = " + std::to_string(x),

@@ -1,4 +1,6 @@
-// Keys lost by deleting: the choice of victim, and four kinds of filter.
+// Measures the false negatives that deletes cause. StudyDeleteRule() compares
+// two rules for which matching entry to remove, and StudyLostKeys() compares
+// four kinds of filter.
 
 #include <algorithm>
 #include <random>
@@ -13,11 +15,12 @@
 namespace aleph::study {
 namespace {
 
-constexpr int kStressSeeds = 20;
-constexpr size_t kStressKeys = 2256;
+constexpr int kDeleteSeeds = 20;
+constexpr size_t kDeleteKeys = 2256;
 
-// The wrong rule, on a copy of a filter's prefixes: a delete takes the shortest
-// match that is not void, and a void one only if there is no other.
+// Models the incorrect delete rule, on a copy of a filter's hash prefixes. A
+// delete removes the shortest matching entry that is not void (has fingerprint
+// bits left), or a void one if nothing else matches. aleph removes the longest.
 class ShortestFirst {
  public:
   explicit ShortestFirst(const internal::CountingFilter& filter)
@@ -48,11 +51,11 @@ class ShortestFirst {
   std::multiset<uint64_t> prefixes_;
 };
 
-struct Stress {
-  // Removes the first half of `hashes`, and looks for the second.
+struct DeleteTrials {
+  // Removes the first half of `hashes`, then queries the second half.
   template <typename F>
   void Run(F&& filter, const std::vector<uint64_t>& hashes) {
-    const auto half = hashes.begin() + kStressKeys / 2;
+    const auto half = hashes.begin() + kDeleteKeys / 2;
     failed_removes.Add(std::count_if(hashes.begin(), half, [&](uint64_t hash) {
       return !filter.Remove(hash);
     }));
@@ -70,9 +73,11 @@ constexpr uint64_t kRemovedKeys = 1000;
 constexpr uint64_t kQueriesAfterRemoval = 20'000;
 
 struct Losses {
-  Trials of_survivors;     // After removing half of the keys.
-  Trials false_positives;  // At the same point.
-  Trials to_strangers;     // After removing keys never inserted instead.
+  // Remaining keys lost, and false positives, after removing half of the keys.
+  Trials of_survivors;
+  Trials false_positives;
+  // Keys lost from a second filter, after removing keys that it never held.
+  Trials from_absent_deletes;
 };
 
 template <typename MakeFilter>
@@ -92,7 +97,7 @@ Losses CountLosses(int trials, MakeFilter make) {
     auto misused = make();
     held.InsertInto(misused);
     Absent(kRemovedKeys, trial).RemoveFrom(misused);
-    losses.to_strangers.Add(held.MissedBy(misused));
+    losses.from_absent_deletes.Add(held.MissedBy(misused));
   }
   return losses;
 }
@@ -100,30 +105,32 @@ Losses CountLosses(int trials, MakeFilter make) {
 }  // namespace
 
 void StudyDeleteRule(const Effort& /*effort*/, Report& report) {
-  Stress longest;
-  Stress shortest;
-  for (int seed = 0; seed < kStressSeeds; ++seed) {
+  DeleteTrials longest;
+  DeleteTrials shortest;
+  for (int seed = 0; seed < kDeleteSeeds; ++seed) {
     // Three-bit fingerprints, so that many entries are void.
     internal::CountingFilter filter(
         OptionsFor(Regime::kFixedWidth, 3, 16, 0.8));
     std::mt19937_64 random(seed);
-    std::vector<uint64_t> hashes(kStressKeys);
+    std::vector<uint64_t> hashes(kDeleteKeys);
     std::generate(hashes.begin(), hashes.end(), std::ref(random));
     for (const uint64_t hash : hashes) filter.Insert(hash);
-    // The published run ends on its ninth expansion. Ours is a few keys short
-    // of that, as it rounds each generation down.
+    // The published experiment ends just after the ninth expansion. This filter
+    // is a few keys short of that, because it rounds its capacity down to a
+    // whole number of keys at each size.
     while (filter.Stats().expansions < 9) filter.Expand();
     std::shuffle(hashes.begin(), hashes.end(), random);
     shortest.Run(ShortestFirst(filter), hashes);
     longest.Run(filter, hashes);
   }
-  // The published figures are sums over as many seeds, and as noisy as ours.
+  // The published figures are also sums over 20 seeds, with the same standard
+  // error as these. The difference therefore has sqrt(2) times that error.
   const auto check = [&](Subject subject, const char* figure,
                          const Trials& trials, double published) {
-    report.Check(subject, figure, kStressSeeds * trials.Mean(),
+    report.Check(subject, figure, kDeleteSeeds * trials.Mean(),
                  published == 0 ? Rule::Exactly(0)
                                 : Rule::Near(published, 0,
-                                             M_SQRT2 * kStressSeeds *
+                                             M_SQRT2 * kDeleteSeeds *
                                                  trials.ErrorOfMean()));
   };
   check(kAleph, "longest match: keys lost of 22,560", longest.lost, 0);
@@ -157,7 +164,8 @@ void StudyLostKeys(const Effort& effort, Report& report) {
                      : Rule::Near(published, 0, trials.ErrorAgainstOne())
                            .AndNear(theory, trials.ErrorOfMean()));
   };
-  // The chance that none of the removed keys, or of as many others, has a bit.
+  // The probability that none of 1,000 keys uses a given bit. That is both the
+  // number of keys removed and the number that remain.
   const auto clear = [](BloomShape shape) {
     return std::exp(-1.0 * shape.hashes * kRemovedKeys / shape.cells);
   };
@@ -175,23 +183,28 @@ void StudyLostKeys(const Effort& effort, Report& report) {
         kQueriesAfterRemoval * std::pow(set * (1 - set), kShape.hashes));
   check("counting Bloom: false positives in 20,000", counting.false_positives,
         42, kQueriesAfterRemoval * std::pow(set, kShape.hashes));
-  // An absent key meets two buckets' keys, each with one of 255 fingerprints.
-  check("cuckoo: lost to 1,000 deletes of absent keys", cuckoo.to_strangers, 15,
+  // An absent key is compared with the keys in two buckets, and matches each
+  // with probability 1/255.
+  check("cuckoo: lost to 1,000 deletes of absent keys",
+        cuckoo.from_absent_deletes, 15,
         2.0 * kRemovedKeys * kHeldKeys / kCuckooBuckets / 255);
 
   Filter sized(kAlephRate);
   Keys{measure::kPresent, 0, kHeldKeys}.InsertInto(sized);
   report.Check(kAleph, "lost of 1,000", ours.of_survivors.Mean(),
                Rule::Exactly(0));
-  // Only a delete that meets a false positive can remove anything.
-  const double met = sized.ExpectedRate() * kRemovedKeys;
+  // Deleting an absent key removes an entry only if that key is a false
+  // positive.
+  const double expected_losses = sized.ExpectedRate() * kRemovedKeys;
   report.Check(kAleph, "lost to 1,000 deletes of absent keys",
-               ours.to_strangers.Mean(),
+               ours.from_absent_deletes.Mean(),
                Rule::AtMost(kAlephRate * kRemovedKeys, 1)
-                   .AndNear(met, std::sqrt(met / effort.trials)));
+                   .AndNear(expected_losses,
+                            std::sqrt(expected_losses / effort.trials)));
   const auto row = [](const char* name, uint64_t bits, const Losses& losses) {
-    return std::vector<std::string>{name, std::to_string(bits),
-                                    Fixed(losses.to_strangers.Mean(), 1)};
+    return std::vector<std::string>{
+        name, std::to_string(bits),
+        Fixed(losses.from_absent_deletes.Mean(), 1)};
   };
   report.Show({{"filter", "bits", "lost to 1,000 deletes of absent keys"},
                row("Bloom", Bloom(kShape).Bits(), bloom),

@@ -1,5 +1,6 @@
-// The study's experiments, and what they share. Each is deterministic, its
-// timings aside, and no timing is ever checked.
+// Declares the study's experiments (see docs/study.md) and their common
+// helpers. Every result except the timings is deterministic, and timings are
+// reported but never checked.
 
 #pragma once
 
@@ -14,7 +15,7 @@ namespace aleph::study {
 
 using measure::Key;
 
-// How much sampling an experiment does. Tolerances follow from it.
+// How much sampling an experiment does. More samples give narrower tolerances.
 struct Effort {
   int trials;
   uint64_t queries;
@@ -30,7 +31,7 @@ void StudyLostKeys(const Effort& effort, Report& report);
 void StudyScalableBloom(const Effort& effort, Report& report);
 void StudyWindow(const Effort& effort, Report& report);
 
-// Key(stream, i) for each i in [begin, end).
+// A range of generated keys: Key(stream, i) for each i in [begin, end).
 struct Keys {
   uint64_t stream;
   uint64_t begin;
@@ -61,11 +62,11 @@ struct Keys {
   }
 
   template <typename F>
-  double ShareMatchedBy(const F& filter) const {
+  double FractionMatchedBy(const F& filter) const {
     return 1 - static_cast<double>(MissedBy(filter)) / (end - begin);
   }
 
-  // For the baselines that search several tables.
+  // The mean number of tables that a query reads, for baselines with several.
   template <typename F>
   double MeanProbesIn(const F& filter) const {
     double probes = 0;
@@ -79,8 +80,8 @@ inline Keys Absent(uint64_t count, uint64_t trial = 0) {
   return {measure::kAbsent - trial, 0, count};
 }
 
-// Inserts keys until one more would double the table. Key i of `stream` is the
-// filter's i-th key.
+// Inserts keys until one more would double the table. The filter must hold
+// exactly the first Count() keys of `stream`, and this continues from there.
 inline void FillToThreshold(Filter& filter, double threshold, uint64_t stream) {
   const FilterStats stats = filter.Stats();
   const auto limit = static_cast<uint64_t>(threshold * stats.slots);

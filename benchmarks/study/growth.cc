@@ -1,5 +1,5 @@
-// Rate and bits of filters that were planned for 2,000 keys at 1%, and are
-// given up to 32 times as many.
+// Measures the false-positive rate and size of filters that were sized for
+// 2,000 keys at 1%, as they receive up to 32 times that many keys.
 
 #include <array>
 #include <map>
@@ -15,12 +15,13 @@ constexpr uint64_t kForecast = 2000;
 constexpr double kForecastRate = 0.01;
 constexpr std::array<uint64_t, 6> kGrowthSizes = {2000,   4000,   8000,
                                                   16'000, 32'000, 64'000};
-// The published rates are single runs, taken to be of this many queries.
+// Each published rate is a single measurement. The study assumes that it used
+// this many queries.
 constexpr uint64_t kGrowthQueries = 20'000;
 
 struct Space {
   uint64_t textbook_bits = 0;
-  // Only for aleph.
+  // These two are 0 for the baselines.
   uint64_t allocated_bits = 0;
   double expected_rate = 0;
 };
@@ -44,8 +45,8 @@ Curve Grow(std::string name, int trials, MakeFilter make, SpaceOf space_of) {
     for (const uint64_t size : kGrowthSizes) {
       Keys{trial, std::exchange(held, size), size}.InsertInto(filter);
       Sample& sample = curve.at[size];
-      sample.percent.Add(100 *
-                         Absent(kGrowthQueries, trial).ShareMatchedBy(filter));
+      sample.percent.Add(
+          100 * Absent(kGrowthQueries, trial).FractionMatchedBy(filter));
       sample.space = space_of(filter);
     }
   }
@@ -59,15 +60,16 @@ Curve GrowBaseline(std::string name, int trials, const Baseline& empty) {
       [](const Baseline& filter) { return Space{filter.Bits()}; });
 }
 
-// With nothing reserved, 18-bit fingerprints: 12 of address and 6 in the slot.
+// With no reserved bits, the filter keeps 18 bits of each hash: 12 in the
+// address and 6 in the slot.
 RegimeOptions ForecastOptions(Regime regime, int reserved_bits) {
   RegimeOptions options = OptionsFor(regime, 6, 4096, 0.75);
   options.reserved_bits = reserved_bits;
   return options;
 }
 
-// A textbook slot has three metadata bits, and a fourth to mark the length
-// where fingerprints differ in that.
+// A textbook quotient filter has three metadata bits per slot. It needs a
+// fourth, to mark a fingerprint's length, if the lengths vary.
 Curve GrowAleph(std::string name, int trials, const RegimeOptions& options) {
   const int overhead = options.regime == Regime::kSacrifice ? 3 : 4;
   return Grow(

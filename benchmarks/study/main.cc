@@ -1,4 +1,5 @@
-// aleph_study: published figures beside those that this filter measures.
+// aleph_study: repeats published experiments on filters, and prints each
+// published figure beside the measured one. See docs/study.md.
 
 #include <CLI/CLI.hpp>
 #include <exception>

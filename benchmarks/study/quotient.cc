@@ -1,5 +1,5 @@
-// The textbook quotient filter's rate bound, and aleph against it on the same
-// fingerprints.
+// Checks the textbook quotient filter against its bound on the false-positive
+// rate, and checks that aleph gives the same answers for the same fingerprints.
 
 #include <random>
 
@@ -12,13 +12,14 @@ namespace aleph::study {
 void StudyQuotientFilter(const Effort& /*effort*/, Report& report) {
   constexpr int kQuotientBits = 14;
   constexpr int kRemainderBits = 6;
-  constexpr int kPrintBits = kQuotientBits + kRemainderBits;
+  constexpr int kFingerprintBits = kQuotientBits + kRemainderBits;
   constexpr int kFirstQuotientBits = 4;
 
-  // Ours starts small, and keeps the length of its fingerprints as it grows.
-  internal::CountingFilter ours(OptionsFor(Regime::kSacrifice,
-                                           kPrintBits - kFirstQuotientBits,
-                                           1 << kFirstQuotientBits, 0.8));
+  // aleph's filter starts with 16 slots. In the sacrifice regime it keeps the
+  // same 20 bits of each hash as it grows.
+  internal::CountingFilter ours(
+      OptionsFor(Regime::kSacrifice, kFingerprintBits - kFirstQuotientBits,
+                 1 << kFirstQuotientBits, 0.8));
   QuotientFilter textbook(kQuotientBits, kRemainderBits);
   std::mt19937_64 random(1);
   uint64_t disagreements = 0;
@@ -32,21 +33,24 @@ void StudyQuotientFilter(const Effort& /*effort*/, Report& report) {
     }
     // Every possible fingerprint is queried, so the rate is exact.
     double matched = 0;
-    for (uint64_t print = 0; print < (1 << kPrintBits); ++print) {
-      const uint64_t hash =
-          (print << (64 - kPrintBits)) | (random() >> kPrintBits);
+    for (uint64_t fingerprint = 0; fingerprint < (1 << kFingerprintBits);
+         ++fingerprint) {
+      const uint64_t hash = (fingerprint << (64 - kFingerprintBits)) |
+                            (random() >> kFingerprintBits);
       const bool answer = textbook.MayContain(hash);
       matched += answer ? 1 : 0;
       disagreements += ours.MayContain(hash) != answer ? 1 : 0;
     }
-    // Keys with equal fingerprints, a Poisson count, keep it under the bound.
-    const double bound = 1.0 * textbook.Count() / (1 << kPrintBits);
+    // The rate is below the bound because some keys have equal fingerprints.
+    // The number of such collisions has a Poisson distribution.
+    const double bound = 1.0 * textbook.Count() / (1 << kFingerprintBits);
     const double collisions = bound * textbook.Count() / 2;
-    report.Check(kBaseline, fmt::format("rate at {}% load, %", load_percent),
-                 100 * matched / (1 << kPrintBits),
-                 Rule::AtMost(100 * bound, 3)
-                     .AndNear(-100 * std::expm1(-bound),
-                              100 * std::sqrt(collisions) / (1 << kPrintBits)));
+    report.Check(
+        kBaseline, fmt::format("rate at {}% load, %", load_percent),
+        100 * matched / (1 << kFingerprintBits),
+        Rule::AtMost(100 * bound, 3)
+            .AndNear(-100 * std::expm1(-bound),
+                     100 * std::sqrt(collisions) / (1 << kFingerprintBits)));
   }
   report.Check(kAleph, "answers that differ, of 4 x 2^20", disagreements,
                Rule::Exactly(0));

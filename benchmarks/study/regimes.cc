@@ -1,4 +1,6 @@
-// The false-positive rate of each regime, just before each expansion.
+// Measures the false-positive rate just before each expansion, in each regime
+// (aleph::Regime: the rule for the length of new fingerprints). X is the number
+// of expansions so far.
 
 #include <array>
 #include <cmath>
@@ -16,14 +18,14 @@ constexpr int kEstimatedExpansions = 10;
 constexpr int kLastExpansion = 12;
 constexpr uint64_t kPublishedRegimeQueries = 400'000;
 
-// The rate of a static filter of as many bits at the same load. Figures are
-// multiples of it.
+// The rate of a non-expanding filter with the same fingerprint length and load.
+// Rates are reported as multiples of this.
 constexpr double kStaticRate = kRegimeLoad / (1 << kRegimeBits);
 
 struct Stage {
   double rate;
   double expected_rate;
-  double void_share;
+  double void_fraction;
 };
 
 // Indexed by the number of expansions.
@@ -43,14 +45,15 @@ Stages GrowRegime(Regime regime, bool corrected, uint64_t queries) {
     if (x > 0) filter.Expand();
     FillToThreshold(filter, kRegimeLoad, measure::kPresent);
     const FilterStats stats = filter.Stats();
-    stages.push_back({Absent(queries, x).ShareMatchedBy(filter),
+    stages.push_back({Absent(queries, x).FractionMatchedBy(filter),
                       filter.ExpectedRate(),
                       static_cast<double>(stats.void_slots) / stats.slots});
   }
   return stages;
 }
 
-// Both the published figure and ours are samples.
+// The standard error of the difference between a published multiple of
+// kStaticRate and the measured one. Both have sampling error.
 double MultipleError(double multiple, uint64_t queries) {
   const double rate = multiple * kStaticRate;
   return std::hypot(BinomialError(rate, kPublishedRegimeQueries),
@@ -61,8 +64,8 @@ double MultipleError(double multiple, uint64_t queries) {
 void CheckStage(const std::string& name, const Stages& stages, int x,
                 const Rule& rule, uint64_t queries, Report& report) {
   const Stage& stage = stages[x];
-  // A filter's own rate scatters with the share of its fingerprints that
-  // overlap.
+  // Besides sampling error, a filter's true rate varies with the fraction of
+  // its fingerprints that happen to overlap.
   const double overlap =
       stage.expected_rate / std::sqrt(kRegimeSlots << kRegimeBits);
   const double error =
@@ -119,14 +122,15 @@ void StudyRegimes(const Effort& effort, Report& report) {
                Rule::Between(0.70, 0.74, 2, MultipleError(0.74, queries)),
                queries, report);
   }
-  // The extra bit halves the published 1.73.
+  // The extra bit (RegimeOptions::corrected) halves the published 1.73.
   CheckStage(
       "predictive with the extra bit", predictive_plus, kEstimatedExpansions,
       Rule::Near(0.865, 2, MultipleError(0.865, queries)), queries, report);
 
-  // These involve no sampling. The filter rounds each generation down to
-  // whole keys and counts overlapping fingerprints once, which the published
-  // model does not: that is worth up to 1%.
+  // These figures have no sampling error, but may differ from the published
+  // model by up to 1%. Unlike that model, the filter rounds its capacity down
+  // to a whole number of keys at each size, and counts overlapping fingerprints
+  // once.
   const auto model = [](double value) {
     return Rule::Near(value, 2, 0.01 * value / kStandardErrors);
   };
@@ -137,7 +141,7 @@ void StudyRegimes(const Effort& effort, Report& report) {
   report.Check(kAleph, "predictive, X = 10: ExpectedRate()",
                predictive[10].expected_rate / kStaticRate, model(1.72));
   report.Check(kAleph, "fixed width, X = 12: void slots, %",
-               100 * fixed[12].void_share, model(0.94));
+               100 * fixed[12].void_fraction, model(0.94));
 
   report.Plot("study-regimes",
               {"False-positive rate just before each expansion",

@@ -1,3 +1,5 @@
+// Collects the study's results, checks them and prints them.
+
 #pragma once
 
 #include <array>
@@ -12,12 +14,12 @@
 
 namespace aleph::study {
 
-// What a figure tests: the product, one of the study's own baselines, or the
-// size of a textbook layout, which is a formula over Filter::Stats().
+// What a figure tests: aleph's filter, one of the study's baselines, or the
+// size of a textbook quotient filter, which is computed from Filter::Stats().
 enum Subject { kAleph, kBaseline, kFormula };
 
-// Prints the study's results as Markdown, a section at a time, and counts the
-// figures that break their rules. `out` must outlive it.
+// Prints the study's results as Markdown, one section at a time, and counts the
+// figures that are outside their ranges. `out` must outlive it.
 class Report {
  public:
   using Table = measure::TextTable;
@@ -29,7 +31,8 @@ class Report {
   void Check(Subject subject, const std::string& figure, double measured,
              const Rule& rule);
 
-  // Figures with nothing to check them against. Row 0 is the header.
+  // Adds a table of figures that have no reference and are not checked. Row 0
+  // is the header.
   void Show(Table table) { shown_.push_back(std::move(table)); }
 
   // Writes <name>.svg. Throws std::runtime_error if it cannot.

@@ -1,4 +1,4 @@
-// What a measured figure must satisfy, sampling error allowed for.
+// The range in which a measured figure passes, allowing for sampling error.
 
 #pragma once
 
@@ -27,9 +27,10 @@ class Trials {
   void Add(double value) { values_.push_back(value); }
 
   double Mean() const { return measure::Mean(values_); }
-  // These two need at least two trials.
+  // The standard error of Mean(). Needs at least two trials.
   double ErrorOfMean() const { return Deviation() / std::sqrt(values_.size()); }
-  // Of the difference between the mean and one further trial.
+  // The standard error of the difference between Mean() and one further trial,
+  // such as a published figure. Needs at least two trials.
   double ErrorAgainstOne() const {
     return std::hypot(Deviation(), ErrorOfMean());
   }
@@ -40,13 +41,14 @@ class Trials {
   std::vector<double> values_;
 };
 
-// The standard error of a rate that is observed over so many queries.
+// The standard error of a rate measured with `queries` queries.
 inline double BinomialError(double rate, uint64_t queries) {
   return std::sqrt(rate * (1 - rate) / static_cast<double>(queries));
 }
 
-// A reference figure with the decimals that it is printed to, and the range in
-// which a measured figure passes.
+// A reference figure as text, the number of decimals that it is printed with,
+// and the range in which a measured figure passes. In the functions below,
+// `error` is a standard error.
 struct Rule {
   std::string reference;
   int decimals = 0;
@@ -55,8 +57,10 @@ struct Rule {
 
   bool Admits(double value) const { return low <= value && value <= high; }
 
-  // A published figure is often one noisy run, and a bound is often far off.
-  // This also requires the value that theory gives, within our own error alone.
+  // Narrows the range so that the figure must also be near `expected`, the
+  // value from theory. `error` is that of the study's own measurement only.
+  // This is needed because a published figure is often a single noisy sample,
+  // and a bound is often far above the real value.
   Rule AndNear(double expected, double error) const {
     return {reference + "; theory " + Fixed(expected, decimals + 1), decimals,
             std::max(low, expected - kStandardErrors * error),
@@ -67,7 +71,7 @@ struct Rule {
     return {Fixed(value, 0), 0, value, value};
   }
 
-  // Also allows for the rounding of `value` to its decimals.
+  // The range also allows for `value` having been rounded to `decimals`.
   static Rule Near(double value, int decimals, double error) {
     Rule rule = Between(value, value, decimals, error);
     rule.reference = Fixed(value, decimals);

@@ -1,4 +1,5 @@
-// The scalable Bloom filter's bound, and what each layer costs.
+// Checks the scalable Bloom filter against its bound on the false-positive
+// rate, and measures what each added layer costs in memory and in reads.
 
 #include <cmath>
 
@@ -14,7 +15,7 @@ void StudyScalableBloom(const Effort& effort, Report& report) {
   constexpr uint64_t kQueries = 20'000;
   constexpr uint64_t kKeys = kFirstLayer * ((1 << kLayers) - 1);
 
-  // Rates are taken with every layer full, where they are highest.
+  // Rates are measured with every layer full, when they are highest.
   Trials bounded_percent;
   Trials naive_percent;
   Trials aleph_percent;
@@ -31,9 +32,9 @@ void StudyScalableBloom(const Effort& effort, Report& report) {
     keys.InsertInto(bounded);
     keys.InsertInto(naive);
     keys.InsertInto(ours);
-    bounded_percent.Add(100 * absent.ShareMatchedBy(bounded));
-    naive_percent.Add(100 * absent.ShareMatchedBy(naive));
-    aleph_percent.Add(100 * absent.ShareMatchedBy(ours));
+    bounded_percent.Add(100 * absent.FractionMatchedBy(bounded));
+    naive_percent.Add(100 * absent.FractionMatchedBy(naive));
+    aleph_percent.Add(100 * absent.FractionMatchedBy(ours));
     aleph_expected = ours.ExpectedRate();
     probes.Add(absent.MeanProbesIn(bounded));
 

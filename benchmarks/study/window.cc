@@ -1,4 +1,5 @@
-// Membership and distinct count over a sliding window of one stream.
+// Compares ways to test membership, and to count distinct keys, over a sliding
+// window of a stream of events. Each event is one key.
 
 #include <cmath>
 #include <deque>
@@ -16,8 +17,8 @@ namespace {
 constexpr int kWindowIntervals = 60;
 constexpr double kWindowRate = 0.01;
 
-// Four and a bit windows of events, ending in the middle of an interval. A
-// quarter of the events repeat a key from the last ten intervals.
+// A stream as long as four windows and half an interval. A quarter of the
+// events repeat a key from the last ten intervals.
 class Stream {
  public:
   explicit Stream(size_t per_interval) : per_interval_(per_interval) {
@@ -35,7 +36,8 @@ class Stream {
   size_t size() const { return ids_.size(); }
   Key operator[](size_t now) const { return {measure::kPresent, ids_[now]}; }
 
-  // The keys whose last event is one of the `span` before the latest `age`.
+  // The keys whose most recent event is between `age` and `age` + `span` events
+  // from the end of the stream.
   std::vector<Key> LastSeen(size_t age, size_t span) const {
     std::unordered_set<uint64_t> seen(ids_.end() - age, ids_.end());
     std::vector<Key> keys;
@@ -59,9 +61,11 @@ class Stream {
   std::vector<uint64_t> ids_;
 };
 
-// Removes each event as it leaves the window, so it needs the stream again.
-// Count() counts events. `distinct` follows the keys that begin or cease to
-// match, and so errs by the false positives met on the way.
+// A sliding window built on aleph's deletes. It removes each event's key as the
+// event leaves the window, so it needs access to past events. filter.Count() is
+// the number of events. `distinct` goes up when an inserted key did not match
+// before, and down when a removed key no longer matches, so each false positive
+// in those queries makes it wrong by one.
 struct DeletingWindow {
   explicit DeletingWindow(const Stream& stream) {
     for (size_t now = 0; now < stream.size(); ++now) {
@@ -82,7 +86,7 @@ struct DeletingWindow {
   int64_t distinct = 0;
 };
 
-// One sketch for each interval that the window touches.
+// One HyperLogLog for each interval that overlaps the window.
 struct BucketedHyperLogLog {
   void Tick() {
     buckets.pop_front();
@@ -125,11 +129,11 @@ void CompareForgetting(const Stream& stream, const DeletingWindow& ours,
     report.Check(subject, name + ": live keys lost",
                  live.size() - CountMatches(filter, live), Rule::Exactly(0));
     table.push_back({name, percent(just_expired), percent(expired),
-                     Fixed(100 * Absent(kQueries).ShareMatchedBy(filter), 2),
+                     Fixed(100 * Absent(kQueries).FractionMatchedBy(filter), 2),
                      Fixed(1.0 * filter.Bits() / live.size(), 1)});
   };
 
-  // The baselines are told the number of keys, and aleph is not.
+  // The baselines are sized for the true number of keys. aleph gets no size.
   const BloomShape counters = BloomShape::For(live.size(), kWindowRate);
   const BloomShape bucket = BloomShape::For(
       stream.PerInterval(), kWindowRate / (kWindowIntervals + 1));
@@ -158,7 +162,8 @@ void CompareCounting(const Stream& stream, const DeletingWindow& ours,
   const double truth = stream.LastSeen(0, stream.Window()).size();
   const BucketedHyperLogLog sketches = stream.Feed(BucketedHyperLogLog());
   const double estimate = sketches.Estimate();
-  // Only a false positive, met as a key comes or goes, puts the count out.
+  // The count is wrong only where a key was a false positive as it entered or
+  // left the window, so the error is at most the false-positive rate.
   report.Check(kAleph, "aleph: distinct keys, error, %",
                100 * std::abs(ours.distinct / truth - 1),
                Rule::AtMost(100 * kWindowRate, 1));

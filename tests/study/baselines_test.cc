@@ -1,4 +1,5 @@
-// A comparison is only fair if the baselines work.
+// Tests the study's baseline filters, since a comparison with a broken baseline
+// would be unfair.
 
 #include <gtest/gtest.h>
 
@@ -30,7 +31,7 @@ TEST(CuckooFilter, KeepsEveryKeyAtHighLoadAndReportsOverflow) {
 
 template <typename F>
 void ExpectForgetsOnTime(F filter, int window) {
-  // Enough rounds for forward decay to move its landmark.
+  // Enough rounds for ForwardDecayFilter to rescale its counters.
   for (uint64_t round = 0; round < 30; ++round) {
     const Keys keys = {round, 0, 1};
     keys.InsertInto(filter);

@@ -1,3 +1,6 @@
+// Tests the study's textbook quotient filter, and that aleph's filter gives the
+// same answers.
+
 #include "benchmarks/study/baselines/quotient_filter.h"
 
 #include <gtest/gtest.h>
@@ -13,24 +16,28 @@
 namespace aleph::study {
 namespace {
 
-// Few enough fingerprints that they repeat, and that all can be queried.
+// Only 512 possible fingerprints, so that they repeat and all can be queried.
 constexpr int kQuotientBits = 6;
 constexpr int kRemainderBits = 3;
-constexpr int kPrintBits = kQuotientBits + kRemainderBits;
+constexpr int kFingerprintBits = kQuotientBits + kRemainderBits;
 constexpr size_t kSlots = size_t{1} << kQuotientBits;
-constexpr uint64_t kPrints = uint64_t{1} << kPrintBits;
+constexpr uint64_t kFingerprints = uint64_t{1} << kFingerprintBits;
 
-uint64_t HashOf(uint64_t print) { return print << (64 - kPrintBits); }
-uint64_t PrintOf(uint64_t hash) { return hash >> (64 - kPrintBits); }
+uint64_t HashOf(uint64_t fingerprint) {
+  return fingerprint << (64 - kFingerprintBits);
+}
+uint64_t FingerprintOf(uint64_t hash) {
+  return hash >> (64 - kFingerprintBits);
+}
 
-// Fills and drains a filter several times over, up to its last free slot.
-// After each operation `check` gets the hash, whether it was inserted, and
-// every fingerprint that the filter should now hold.
+// Alternately fills a filter, until one slot is free, and drains it. After each
+// insert or remove, calls `check` with the hash, whether it was inserted, and
+// every fingerprint that the filter should then hold.
 template <typename Check>
 void Churn(uint64_t seed, QuotientFilter& filter, Check check) {
   std::mt19937_64 random(seed);
   std::vector<uint64_t> hashes;
-  std::multiset<uint64_t> prints;
+  std::multiset<uint64_t> fingerprints;
   for (int turn = 0; turn < 600 && !testing::Test::HasFailure(); ++turn) {
     const uint64_t insert_percent = turn / 150 % 2 == 0 ? 80 : 25;
     const bool insert = hashes.empty() || (hashes.size() < kSlots - 1 &&
@@ -43,32 +50,34 @@ void Churn(uint64_t seed, QuotientFilter& filter, Check check) {
     const uint64_t hash = hashes.back();
     if (insert) {
       filter.Insert(hash);
-      prints.insert(PrintOf(hash));
+      fingerprints.insert(FingerprintOf(hash));
     } else {
       ASSERT_TRUE(filter.Remove(hash));
       hashes.pop_back();
-      prints.erase(prints.find(PrintOf(hash)));
+      fingerprints.erase(fingerprints.find(FingerprintOf(hash)));
     }
-    check(hash, insert, prints);
+    check(hash, insert, fingerprints);
   }
 }
 
-// The invariant leaves one layout for a multiset: runs in order of quotient,
-// each sorted, and each at its home or else straight after the run before. The
-// second lap starts from what the first one spilled past the table's end.
+// The only slot contents that the quotient filter's invariant allows for these
+// fingerprints. Slot runs are in order of quotient and each is sorted. Each
+// starts in its quotient's slot or, if that is taken, right after the previous
+// slot run. The first pass finds how many slots wrap around the end of the
+// table, and the second starts after those.
 std::vector<QuotientFilter::Slot> OnlyValidLayout(
-    const std::multiset<uint64_t>& prints) {
+    const std::multiset<uint64_t>& fingerprints) {
   std::vector<QuotientFilter::Slot> slots;
   size_t spill = 0;
-  for (int lap = 0; lap < 2; ++lap) {
+  for (int pass = 0; pass < 2; ++pass) {
     slots.assign(kSlots, {});
     size_t position = spill;
     size_t previous_home = kSlots;
-    for (const uint64_t print : prints) {
-      const size_t home = print >> kRemainderBits;
+    for (const uint64_t fingerprint : fingerprints) {
+      const size_t home = fingerprint >> kRemainderBits;
       position = std::max(position, home);
       QuotientFilter::Slot& slot = slots[position % kSlots];
-      slot.remainder = print % (1 << kRemainderBits);
+      slot.remainder = fingerprint % (1 << kRemainderBits);
       slot.continuation = home == previous_home ? 1 : 0;
       slot.shifted = position++ != home ? 1 : 0;
       slots[home].occupied = 1;
@@ -93,10 +102,10 @@ TEST(QuotientFilter, KeepsItsInvariantThroughInsertsAndRemoves) {
   size_t most = 0;
   for (uint64_t seed = 0; seed < 20; ++seed) {
     QuotientFilter filter(kQuotientBits, kRemainderBits);
-    Churn(seed, filter, [&](uint64_t, bool, const auto& prints) {
-      EXPECT_EQ(Packed(filter.Slots()), Packed(OnlyValidLayout(prints)));
-      EXPECT_EQ(filter.Count(), prints.size());
-      most = std::max(most, prints.size());
+    Churn(seed, filter, [&](uint64_t, bool, const auto& fingerprints) {
+      EXPECT_EQ(Packed(filter.Slots()), Packed(OnlyValidLayout(fingerprints)));
+      EXPECT_EQ(filter.Count(), fingerprints.size());
+      most = std::max(most, fingerprints.size());
     });
   }
   EXPECT_EQ(most, kSlots - 1);
@@ -105,15 +114,16 @@ TEST(QuotientFilter, KeepsItsInvariantThroughInsertsAndRemoves) {
 TEST(QuotientFilter, MatchesExactlyItsFingerprintsSoTheRateIsBounded) {
   for (uint64_t seed = 0; seed < 4; ++seed) {
     QuotientFilter filter(kQuotientBits, kRemainderBits);
-    Churn(seed, filter, [&](uint64_t, bool, const auto& prints) {
+    Churn(seed, filter, [&](uint64_t, bool, const auto& fingerprints) {
       double matched = 0;
-      for (uint64_t print = 0; print < kPrints; ++print) {
-        const bool answer = filter.MayContain(HashOf(print));
-        ASSERT_EQ(answer, prints.count(print) > 0) << print;
+      for (uint64_t fingerprint = 0; fingerprint < kFingerprints;
+           ++fingerprint) {
+        const bool answer = filter.MayContain(HashOf(fingerprint));
+        ASSERT_EQ(answer, fingerprints.count(fingerprint) > 0) << fingerprint;
         matched += answer ? 1 : 0;
       }
       const double load = static_cast<double>(filter.Count()) / kSlots;
-      EXPECT_LE(matched / kPrints, load / (1 << kRemainderBits));
+      EXPECT_LE(matched / kFingerprints, load / (1 << kRemainderBits));
     });
   }
 }
@@ -122,8 +132,9 @@ TEST(QuotientFilter, AlephGivesTheSameAnswersWhileItGrows) {
   constexpr int kFirstBits = 3;
   for (uint64_t seed = 0; seed < 4; ++seed) {
     QuotientFilter filter(kQuotientBits, kRemainderBits);
-    internal::CountingFilter ours(OptionsFor(
-        Regime::kSacrifice, kPrintBits - kFirstBits, 1 << kFirstBits, 0.8));
+    internal::CountingFilter ours(OptionsFor(Regime::kSacrifice,
+                                             kFingerprintBits - kFirstBits,
+                                             1 << kFirstBits, 0.8));
     int expansions = 0;
     Churn(seed, filter, [&](uint64_t hash, bool inserted, const auto&) {
       if (inserted) {
@@ -132,18 +143,20 @@ TEST(QuotientFilter, AlephGivesTheSameAnswersWhileItGrows) {
       } else {
         ASSERT_TRUE(ours.Remove(hash));
       }
-      for (uint64_t print = 0; print < kPrints; ++print) {
-        const uint64_t query = HashOf(print) | hash >> kPrintBits;
-        ASSERT_EQ(ours.MayContain(query), filter.MayContain(query)) << print;
+      for (uint64_t fingerprint = 0; fingerprint < kFingerprints;
+           ++fingerprint) {
+        const uint64_t query = HashOf(fingerprint) | hash >> kFingerprintBits;
+        ASSERT_EQ(ours.MayContain(query), filter.MayContain(query))
+            << fingerprint;
       }
     });
     EXPECT_GE(expansions, kQuotientBits - kFirstBits);
   }
 }
 
-TEST(QuotientFilter, RefusesToFillItsLastSlotOrRemoveAStranger) {
+TEST(QuotientFilter, RefusesToFillItsLastSlotOrRemoveAnAbsentHash) {
   QuotientFilter filter(kQuotientBits, kRemainderBits);
-  for (size_t i = 1; i < kSlots; ++i) filter.Insert(HashOf(kPrints - 1));
+  for (size_t i = 1; i < kSlots; ++i) filter.Insert(HashOf(kFingerprints - 1));
   EXPECT_THROW(filter.Insert(HashOf(0)), std::length_error);
   EXPECT_FALSE(filter.Remove(HashOf(0)));
   EXPECT_EQ(filter.Count(), kSlots - 1);

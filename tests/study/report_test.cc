@@ -1,3 +1,5 @@
+// Tests the study's pass ranges, and how its report counts and prints failures.
+
 #include "benchmarks/study/report.h"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,7 @@
-// Three ways to forget old keys without being told which they were. Each
-// matches every key of the current interval and of the `window` before it.
-// Tick() starts the next interval. None is thread-safe.
+// Baselines for the sliding-window experiment: three filters in which keys
+// expire by age, without being deleted. Time is divided into intervals, and
+// Tick() starts the next one. Each filter matches every key inserted in the
+// current interval or in the `window` intervals before it. None is thread-safe.
 
 #pragma once
 
@@ -14,19 +15,21 @@
 
 namespace aleph::study {
 
-// The weight under which a key counts as forgotten. It lies half an interval
-// past the window, so that rounding cannot lose a key.
-inline double ForgottenBelow(double decay, int window) {
+// The counter value below which a key has expired. A counter is multiplied by
+// `decay` in each interval. The threshold is half an interval past the window,
+// so that floating-point rounding cannot expire a key early.
+inline double ExpiryThreshold(double decay, int window) {
   return std::pow(decay, window + 0.5);
 }
 
-// Each counter carries the time of its last change, and decays when it is read.
+// A Bloom filter of decaying counters. Each counter stores the time of its last
+// change, and the decay since then is applied when the counter is read.
 class LazyDecayFilter {
  public:
   LazyDecayFilter(BloomShape shape, double decay, int window)
       : shape_(shape),
         decay_(decay),
-        threshold_(ForgottenBelow(decay, window)),
+        threshold_(ExpiryThreshold(decay, window)),
         counters_(shape.cells) {}
 
   void Tick() { ++now_; }
@@ -63,20 +66,21 @@ class LazyDecayFilter {
   uint32_t now_ = 0;
 };
 
-// Counters never decay: later keys weigh more instead. Before the weights can
-// overflow, every counter is rescaled to a new landmark.
+// Forward decay: instead of decaying the counters, each interval increases the
+// weight that an insert adds. When the weight reaches a million, it and all
+// counters are divided by it, so that they cannot overflow.
 class ForwardDecayFilter {
  public:
   ForwardDecayFilter(BloomShape shape, double decay, int window)
       : shape_(shape),
         decay_(decay),
-        threshold_(ForgottenBelow(decay, window)),
+        threshold_(ExpiryThreshold(decay, window)),
         counters_(shape.cells) {}
 
   void Tick() {
-    constexpr double kHeaviest = 1e6;
+    constexpr double kMaxWeight = 1e6;
     weight_ /= decay_;
-    if (weight_ < kHeaviest) return;
+    if (weight_ < kMaxWeight) return;
     for (float& counter : counters_) counter /= static_cast<float>(weight_);
     weight_ = 1;
   }

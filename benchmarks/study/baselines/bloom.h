@@ -1,5 +1,5 @@
 // Textbook Bloom filters, as baselines: plain, counting and scalable. They hash
-// a key once, with the product's own hash. None is thread-safe.
+// each key once, with aleph's hash function. None is thread-safe.
 
 #pragma once
 
@@ -14,7 +14,8 @@
 
 namespace aleph::study {
 
-// Which of a filter's cells belong to a key.
+// The size of a Bloom filter, and the mapping from a key's hash to its cells. A
+// cell here is one bit or one counter.
 struct BloomShape {
   uint64_t cells;
   int hashes;
@@ -26,7 +27,8 @@ struct BloomShape {
             std::max(1, static_cast<int>(std::lround(hashes)))};
   }
 
-  // Calls `visit` with each cell of `hash` until it returns false.
+  // Calls `visit` with each cell of `hash`, and stops if it returns false.
+  // Returns whether every call returned true.
   template <typename Visit>
   bool AllOf(uint64_t hash, Visit visit) const {
     for (int i = 0; i < hashes; ++i) {
@@ -52,7 +54,8 @@ class Bloom {
   explicit Bloom(BloomShape shape) : shape_(shape), bits_(shape.cells) {}
 
   void Insert(std::string_view key) { Assign(key, true); }
-  // Clears the key's bits, and so loses the keys that share any of them.
+  // Clears the key's bits. Any other key that uses one of them becomes a false
+  // negative.
   void Remove(std::string_view key) { Assign(key, false); }
 
   bool MayContain(std::string_view key) const {
@@ -74,7 +77,8 @@ class Bloom {
   std::vector<bool> bits_;
 };
 
-// Four-bit counters. One that reaches its limit stays there.
+// A Bloom filter of 4-bit counters. A counter that reaches 15 is never changed
+// again.
 class CountingBloom {
  public:
   explicit CountingBloom(BloomShape shape)
@@ -99,7 +103,7 @@ class CountingBloom {
                         [this](size_t cell) { return counters_[cell] > 0; });
   }
 
-  // With the counters packed.
+  // The size with 4 bits per counter, although this class uses a byte for each.
   uint64_t Bits() const { return 4 * shape_.cells; }
 
  private:
@@ -109,7 +113,8 @@ class CountingBloom {
   std::vector<uint8_t> counters_;
 };
 
-// Bloom filters that a query searches in turn, newest first.
+// A list of Bloom filters, or layers, that a query searches from newest to
+// oldest.
 class BloomLayers {
  public:
   bool MayContain(std::string_view key) const {
@@ -143,8 +148,10 @@ class BloomLayers {
   }
 };
 
-// Each layer holds twice the keys of the one before, at `tightening` times its
-// rate. The first is built for rate / 2, so by default the rates sum to `rate`.
+// Adds a layer whenever the newest is full. Each layer holds twice as many keys
+// as the one before, at `tightening` times its false-positive rate. The first
+// layer has rate / 2, so with the default `tightening` the layers' rates sum to
+// less than `rate`.
 class ScalableBloom : public BloomLayers {
  public:
   ScalableBloom(uint64_t first_capacity, double rate, double tightening = 0.5)

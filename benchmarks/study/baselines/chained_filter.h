@@ -1,3 +1,5 @@
+// InfiniFilter with fixed-width slots, as a baseline.
+
 #pragma once
 
 #include <algorithm>
@@ -12,15 +14,17 @@
 
 namespace aleph::study {
 
-// InfiniFilter with fixed-width slots, as a baseline. An entry that runs out of
-// fingerprint bits leaves the main table for a smaller one, where its address
-// serves as a fingerprint again. When that table runs out in turn, it is frozen
-// and another is begun. A query may search them all. Not thread-safe.
+// Each doubling moves one bit of every fingerprint into the address. An entry
+// with no fingerprint bits left (a void entry) moves from the main table to a
+// smaller second table, where the low bits of its address become a fingerprint
+// again. When the second table has void entries of its own, it stops growing
+// and a new second table is created. A query may search every table in this
+// chain. Not thread-safe.
 class ChainedFilter {
  public:
   // At most 12 fingerprint bits, and at least 3 address bits.
   ChainedFilter(int address_bits, int fingerprint_bits, double threshold)
-      : bits_(fingerprint_bits), threshold_(threshold) {
+      : fingerprint_bits_(fingerprint_bits), threshold_(threshold) {
     tables_.push_back(NewTable(address_bits));
   }
 
@@ -46,11 +50,14 @@ class ChainedFilter {
   int AddressBits() const { return tables_[0].QuotientBits(); }
 
  private:
-  // A remainder is a fingerprint, then a 1, then zeros.
+  // Each remainder holds a fingerprint, then a 1 that marks its end, then
+  // zeros.
   QuotientFilter NewTable(int address_bits) const {
-    return {address_bits, bits_ + 1};
+    return {address_bits, fingerprint_bits_ + 1};
   }
-  bool IsVoid(uint16_t remainder) const { return remainder == 1 << bits_; }
+  bool IsVoid(uint16_t remainder) const {
+    return remainder == 1 << fingerprint_bits_;
+  }
 
   static QuotientFilter::Entry FullLength(const QuotientFilter& table,
                                           uint64_t hash) {
@@ -71,7 +78,9 @@ class ChainedFilter {
     return tables_.size();
   }
 
-  // Void entries are left out: `voids` gets their addresses, as hashes.
+  // Returns the entries of `table` in a table of twice the size. Void entries
+  // are omitted, and the address of each is appended to `voids` as the top bits
+  // of a hash.
   QuotientFilter Doubled(const QuotientFilter& table,
                          std::vector<uint64_t>& voids) const {
     QuotientFilter doubled = NewTable(table.QuotientBits() + 1);
@@ -80,8 +89,8 @@ class ChainedFilter {
         if (IsVoid(stored)) {
           voids.push_back(uint64_t{home} << (64 - table.QuotientBits()));
         } else {
-          doubled.Insert({2 * home + (stored >> bits_),
-                          (stored << 1) & ((2 << bits_) - 1)});
+          doubled.Insert({2 * home + (stored >> fingerprint_bits_),
+                          (stored << 1) & ((2 << fingerprint_bits_) - 1)});
         }
         return false;
       });
@@ -90,7 +99,7 @@ class ChainedFilter {
   }
 
   void Expand() {
-    const int second_address_bits = AddressBits() - bits_;
+    const int second_address_bits = AddressBits() - fingerprint_bits_;
     std::vector<uint64_t> voids;
     tables_[0] = Doubled(tables_[0], voids);
     if (voids.empty()) return;
@@ -102,7 +111,8 @@ class ChainedFilter {
     }
   }
 
-  // False if there is none, or if it has void entries of its own.
+  // Returns false, and changes nothing, if there is no second table or it has
+  // void entries.
   bool DoubleSecondTable() {
     if (tables_.size() == 1) return false;
     std::vector<uint64_t> voids;
@@ -111,9 +121,10 @@ class ChainedFilter {
     return voids.empty();
   }
 
-  int bits_;
+  int fingerprint_bits_;
   double threshold_;
-  std::vector<QuotientFilter> tables_;  // The main one, then newest first.
+  // The main table, then the others from newest to oldest.
+  std::vector<QuotientFilter> tables_;
 };
 
 }  // namespace aleph::study

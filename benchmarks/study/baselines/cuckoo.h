@@ -1,3 +1,5 @@
+// A cuckoo filter, as a baseline.
+
 #pragma once
 
 #include <algorithm>
@@ -13,37 +15,40 @@
 
 namespace aleph::study {
 
-// A cuckoo filter with four 8-bit fingerprints to a bucket, as a baseline. It
-// cannot grow. Not thread-safe.
+// Each bucket holds four 8-bit fingerprints. The table cannot grow. Not
+// thread-safe.
 class CuckooFilter {
  public:
   // `buckets` is a power of two.
   explicit CuckooFilter(size_t buckets) : buckets_(buckets) {}
 
-  // Throws std::length_error, having lost a key, when the table is too full.
+  // Throws std::length_error if the table is too full. The last fingerprint
+  // that was evicted is then lost.
   void Insert(std::string_view key) {
     constexpr int kMostEvictions = 500;
-    auto [bucket, print] = Locate(key);
-    if (Replace(bucket, kFree, print)) return;
+    auto [bucket, fingerprint] = Locate(key);
+    if (Replace(bucket, kFree, fingerprint)) return;
     for (int i = 0; i < kMostEvictions; ++i) {
-      bucket = Alternate(bucket, print);
-      if (Replace(bucket, kFree, print)) return;
-      std::swap(print, buckets_[bucket][(print + i) % kBucketSlots]);
+      bucket = Alternate(bucket, fingerprint);
+      if (Replace(bucket, kFree, fingerprint)) return;
+      std::swap(fingerprint,
+                buckets_[bucket][(fingerprint + i) % kBucketSlots]);
     }
     throw std::length_error("the cuckoo filter is full");
   }
 
   // Removes one matching fingerprint, whichever key it came from.
   void Remove(std::string_view key) {
-    const auto [bucket, print] = Locate(key);
-    if (!Replace(bucket, print, kFree)) {
-      Replace(Alternate(bucket, print), print, kFree);
+    const auto [bucket, fingerprint] = Locate(key);
+    if (!Replace(bucket, fingerprint, kFree)) {
+      Replace(Alternate(bucket, fingerprint), fingerprint, kFree);
     }
   }
 
   bool MayContain(std::string_view key) const {
-    const auto [bucket, print] = Locate(key);
-    return Holds(bucket, print) || Holds(Alternate(bucket, print), print);
+    const auto [bucket, fingerprint] = Locate(key);
+    return Holds(bucket, fingerprint) ||
+           Holds(Alternate(bucket, fingerprint), fingerprint);
   }
 
   uint64_t Bits() const { return 8 * kBucketSlots * buckets_.size(); }
@@ -57,14 +62,15 @@ class CuckooFilter {
     return {hash % buckets_.size(), (hash >> 32) % 255 + 1};
   }
 
-  // Its own inverse.
-  size_t Alternate(size_t bucket, uint8_t print) const {
-    return bucket ^ ((print * 0x9e37'79b9'7f4a'7c15 >> 32) % buckets_.size());
+  // The fingerprint's other bucket. Applying this twice returns `bucket`.
+  size_t Alternate(size_t bucket, uint8_t fingerprint) const {
+    return bucket ^
+           ((fingerprint * 0x9e37'79b9'7f4a'7c15 >> 32) % buckets_.size());
   }
 
-  bool Holds(size_t bucket, uint8_t print) const {
+  bool Holds(size_t bucket, uint8_t fingerprint) const {
     const auto& slots = buckets_[bucket];
-    return std::find(slots.begin(), slots.end(), print) != slots.end();
+    return std::find(slots.begin(), slots.end(), fingerprint) != slots.end();
   }
 
   bool Replace(size_t bucket, uint8_t from, uint8_t to) {

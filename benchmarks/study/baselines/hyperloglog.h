@@ -1,3 +1,5 @@
+// HyperLogLog, as a baseline for counting distinct keys.
+
 #pragma once
 
 #include <algorithm>
@@ -11,15 +13,16 @@
 
 namespace aleph::study {
 
-// Estimates how many distinct keys it was given, as a baseline.
+// Estimates how many distinct keys have been inserted.
 class HyperLogLog {
  public:
   static constexpr int kIndexBits = 12;
   static constexpr size_t kRegisters = size_t{1} << kIndexBits;
-  // With the registers packed.
+  // The size with 6 bits per register, although this class uses a byte for
+  // each.
   static constexpr uint64_t kBits = 6 * kRegisters;
 
-  // Relative to the true count.
+  // The standard error of Estimate(), as a fraction of the true count.
   static double StandardError() { return 1.04 / std::sqrt(kRegisters); }
 
   void Insert(std::string_view key) {
@@ -43,6 +46,8 @@ class HyperLogLog {
       sum += std::ldexp(1.0, -rank);
       untouched += rank == 0 ? 1 : 0;
     }
+    // The constants, and the switch to counting empty registers for small sets,
+    // are those of the standard HyperLogLog estimator.
     const double raw = 0.7213 / (1 + 1.079 / kCount) * kCount * kCount / sum;
     const bool sparse = raw <= 2.5 * kCount && untouched > 0;
     return sparse ? kCount * std::log(kCount / untouched) : raw;

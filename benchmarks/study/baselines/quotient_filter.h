@@ -1,3 +1,6 @@
+// The textbook quotient filter, with three metadata bits per slot, as a
+// baseline.
+
 #pragma once
 
 #include <algorithm>
@@ -9,9 +12,10 @@
 
 namespace aleph::study {
 
-// The textbook quotient filter, with three metadata bits to a slot, as a
-// baseline. It holds a multiset of fingerprints, each taken from the top bits
-// of a hash: first the quotient, then the remainder. Not thread-safe.
+// Holds a multiset of fingerprints. A fingerprint is the top bits of a hash:
+// first the quotient, which selects a slot, then the remainder, which is
+// stored. Remainders with the same quotient are stored in consecutive slots,
+// called a slot run. Not thread-safe.
 class QuotientFilter {
  public:
   static constexpr int kMostRemainderBits = 13;
@@ -19,7 +23,7 @@ class QuotientFilter {
   struct Slot {
     uint16_t remainder : kMostRemainderBits;
     uint16_t occupied : 1;      // Some fingerprint has this slot's quotient.
-    uint16_t continuation : 1;  // The remainder is not the first of its run.
+    uint16_t continuation : 1;  // The remainder is not first in its slot run.
     uint16_t shifted : 1;       // The remainder is not in its quotient's slot.
 
     bool Empty() const { return occupied == 0 && shifted == 0; }
@@ -39,7 +43,8 @@ class QuotientFilter {
             (hash << quotient_bits_) >> (64 - remainder_bits_)};
   }
 
-  // One slot stays empty, to end every walk: std::length_error otherwise.
+  // Throws std::length_error rather than fill the last empty slot, which
+  // ensures that every scan of the table ends.
   void Insert(uint64_t hash) { Insert(Split(hash)); }
   void Insert(Entry entry) {
     if (count_ + 2 > slots_.size()) {
@@ -87,7 +92,7 @@ class QuotientFilter {
   int QuotientBits() const { return quotient_bits_; }
   size_t Count() const { return count_; }
   const std::vector<Slot>& Slots() const { return slots_; }
-  // With the slots packed.
+  // The size if slots were packed with no unused bits.
   uint64_t Bits() const { return slots_.size() * (remainder_bits_ + 3); }
 
  private:
@@ -96,14 +101,14 @@ class QuotientFilter {
   Slot& At(size_t position) { return slots_[Wrap(position)]; }
 
   // The nearest slot at or before `quotient` that is not shifted. No earlier
-  // run reaches it.
+  // slot run extends into it, so decoding can start there.
   size_t Anchor(size_t quotient) const {
     while (At(quotient).shifted != 0) quotient = Wrap(quotient - 1);
     return quotient;
   }
 
-  // Empties the slots from `anchor` to the end of its cluster. The entries come
-  // back in order, with their quotients counted from the anchor.
+  // Clears the slots from `anchor` up to the next empty one. Returns their
+  // entries in order, with each quotient relative to `anchor`.
   std::vector<Entry> Extract(size_t anchor) {
     std::vector<Entry> entries;
     size_t home = 0;
@@ -121,8 +126,8 @@ class QuotientFilter {
     return entries;
   }
 
-  // The inverse of Extract(): each run starts as early as it can.
-  void Lay(size_t anchor, const std::vector<Entry>& entries) {
+  // The inverse of Extract(). Each slot run starts as early as it can.
+  void WriteBack(size_t anchor, const std::vector<Entry>& entries) {
     size_t position = 0;
     for (const auto& [home, remainder] : entries) {
       position = std::max(position, home);
@@ -141,7 +146,7 @@ class QuotientFilter {
     const size_t anchor = Anchor(entry.first);
     std::vector<Entry> entries = Extract(anchor);
     edit(entries, Entry(Wrap(entry.first - anchor), entry.second));
-    Lay(anchor, entries);
+    WriteBack(anchor, entries);
   }
 
   int quotient_bits_;

@@ -1,4 +1,5 @@
-// Compares from the last byte, so that its order is nothing like bytewise.
+// A comparator that compares keys from their last byte to their first, so that
+// its order is unrelated to bytewise order.
 
 #pragma once
 

@@ -13,12 +13,13 @@
 
 namespace aleph::test {
 
-// A policy, with the options that its builders will see.
+// A filter policy made from an option string, with the table options and
+// context that are passed to its builders.
 struct Policy {
   explicit Policy(const std::string& text) {
     Require(RegisterPlugin());
     Require(rocks::FilterPolicy::CreateFromString({}, text, &policy));
-    // Its default depends on the release.
+    // Set explicitly, because the default differs between RocksDB releases.
     table.optimize_filters_for_memory = false;
   }
 
@@ -34,11 +35,11 @@ struct Policy {
         policy->GetFilterBitsReader(block));
   }
 
-  // A block of the keys from 0 up to `count`.
+  // Builds a filter block of the keys in [0, count).
   std::string Build(int count) const;
-  // How many of the keys from `begin` up to `end` match.
+  // How many of the keys in [begin, end) match.
   int Matches(const rocks::Slice& block, int begin, int end) const;
-  // Measured on `probes` keys that Build() never adds.
+  // The false-positive rate, measured on `probes` keys that Build() never adds.
   double Rate(const rocks::Slice& block, int probes) const {
     return Matches(block, -probes, 0) / static_cast<double>(probes);
   }
@@ -48,7 +49,8 @@ struct Policy {
   rocks::FilterBuildingContext context{table};
 };
 
-// The key is the number's own bytes, which keeps millions of them cheap.
+// Uses the bytes of `number` as a key, so that millions of keys are cheap to
+// make. The slice points into `number`.
 inline rocks::Slice BytesOf(const int& number) {
   return {reinterpret_cast<const char*>(&number), sizeof(number)};
 }
@@ -57,7 +59,8 @@ inline void AddKeys(rocks::FilterBitsBuilder& builder, int begin, int end) {
   for (int i = begin; i < end; ++i) builder.AddKey(BytesOf(i));
 }
 
-// Finishes and verifies, as RocksDB does.
+// Calls Finish() and then MaybePostVerify(), as RocksDB does, and returns the
+// block.
 inline std::string Finish(rocks::FilterBitsBuilder& builder) {
   std::unique_ptr<const char[]> buffer;
   rocks::Status status;
@@ -81,7 +84,9 @@ inline int Policy::Matches(const rocks::Slice& block, int begin,
   return matches;
 }
 
-// Runs a suite on both layouts. GetParam() is the policy's option string.
+// ALEPH_FOR_BOTH_LAYOUTS(suite) defines a test suite that runs with the
+// quotient layout and with the compact one. GetParam() is the policy's option
+// string.
 using LayoutTest = testing::TestWithParam<const char*>;
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define ALEPH_FOR_BOTH_LAYOUTS(suite)                                          \

@@ -1,5 +1,5 @@
-// A real RocksDB database in a scratch folder, and ways to see which filters it
-// used. Helpers throw on a failure, which fails the test.
+// A real RocksDB database in a temporary folder, and ways to see which filters
+// it used. These functions throw on failure, which fails the test.
 
 #pragma once
 
@@ -26,21 +26,25 @@ inline constexpr char kCompact[] =
 
 void Require(const rocks::Status& status);
 
-// Both plugins, then what the strings say of the database and of its tables.
+// Options with alephmemtable and the filter policy `policy`. The option strings
+// `table` (BlockBasedTableOptions) and `options` (all others) are applied on
+// top. Automatic compactions are off by default.
 rocks::Options OptionsFrom(const std::string& options = "",
                            const std::string& table = "",
                            const std::string& policy = kQuotient);
 
-// With these objects, and failing if the OPTIONS file cannot be saved.
+// Options with this filter policy and memtable factory, under which DB::Open()
+// fails if the OPTIONS file cannot be saved.
 rocks::Options OptionsWith(
     std::shared_ptr<const rocks::FilterPolicy> policy,
     std::shared_ptr<rocks::MemTableRepFactory> memtables);
 
-// Why a new database cannot be opened; empty if it can.
+// Opens a new database. Returns the error, or an empty string on success.
 std::string OpenError(const rocks::Options& options);
 
 std::string ReadFile(const std::string& path);
 
+// A new temporary folder, which the destructor removes.
 class ScratchFolder {
  public:
   ScratchFolder();
@@ -72,11 +76,13 @@ class Database {
   // Rewrites every file.
   void Compact();
 
-  // Puts the even keys from `begin` up to `end`, each as its own value.
+  // Puts every second key of [begin, end), starting with Key(begin). Each value
+  // equals its key.
   void Fill(int begin, int end);
-  // What the LOG holds since the database was last opened.
+  // The contents of the LOG since the database was last opened.
   std::string Log();
-  // The number after `label` in the last summary of an SST filter.
+  // The number after the first `label` that follows the last "[alephfilter]" in
+  // the LOG.
   double LastLogged(const std::string& label);
   // The names of the policies that built the live files.
   std::set<std::string> PolicyNames();
@@ -89,16 +95,18 @@ class Database {
   std::unique_ptr<rocks::DB> db_;
 };
 
-// In the default column family, unless given another.
+// Returns nullopt if the key is not found. A null `family` means the default
+// column family.
 std::optional<std::string> Get(rocks::DB& db, const std::string& key,
                                const rocks::ReadOptions& options = {},
                                rocks::ColumnFamilyHandle* family = nullptr);
 
-// How many times an SST filter ruled out a key or prefix during `reads`.
+// How many times an SST filter ruled out a key or key prefix during `reads`.
 uint64_t SstRejections(const std::function<void()>& reads);
 
-// Expects what Fill(begin, end) put, and no odd key. Returns how many times an
-// SST filter ruled a key out.
+// Asserts that the keys written by Fill(begin, end) are present, and that the
+// keys between them are not. Returns how many times an SST filter ruled out a
+// key.
 uint64_t ExpectFilled(rocks::DB& db, int begin, int end);
 
 }  // namespace aleph::test

@@ -18,25 +18,26 @@ void Model::Write(rocks::DB& db, int count,
                   const rocks::WriteOptions& options) {
   auto* family = FamilyIn(db);
   const rocks::Options family_options = db.GetOptions(family);
-  // Older releases corrupt their own skip list when a range deletion takes a
-  // hint, and none allows one with updates in place.
+  // Older RocksDB releases corrupt their skip list when a range deletion is
+  // inserted with a hint, and no release allows range deletions with
+  // inplace_update_support.
   const bool delete_ranges =
       family_options.memtable_insert_with_hint_prefix_extractor == nullptr &&
       !family_options.inplace_update_support;
   for (int i = 0; i < count; ++i) {
-    const auto run = static_cast<int>(random_() % (kKeys / 20));
-    const int number = 20 * run + 2 * static_cast<int>(random_() % 5);
+    const auto group = static_cast<int>(random_() % (kKeys / 20));
+    const int number = 20 * group + 2 * static_cast<int>(random_() % 5);
     const std::string key = Key(number);
     const std::string value = std::to_string(random_());
-    const auto dice = random_() % 100;
-    if (dice < 15) {
+    const auto percentile = random_() % 100;
+    if (percentile < 15) {
       Require(db.Delete(options, family, key));
       map_.erase(key);
-    } else if (dice < 16 && delete_ranges) {
+    } else if (percentile < 16 && delete_ranges) {
       const std::string end = Key(number + 25);
       Require(db.DeleteRange(options, family, key, end));
       map_.erase(map_.lower_bound(key), map_.lower_bound(end));
-    } else if (dice < 50 && family_options.merge_operator != nullptr) {
+    } else if (percentile < 50 && family_options.merge_operator != nullptr) {
       Require(db.Merge(options, family, key, value));
       const auto old = Expected(key);
       map_[key] = old ? *old + "," + value : value;
@@ -68,7 +69,8 @@ uint64_t Model::Check(rocks::DB& db, const rocks::ReadOptions& options) const {
 
 void Model::CheckMultiGet(rocks::DB& db,
                           const rocks::ReadOptions& options) const {
-  // More than RocksDB handles at once, and out of order.
+  // More than the 32 keys that RocksDB looks up at once. The keys are not
+  // sorted.
   constexpr int kBatch = 50;
   for (int first = 0; first < kKeys; first += kBatch) {
     std::array<std::string, kBatch> keys;

@@ -1,4 +1,5 @@
-// Seeded random writes, applied both to a database and to a map.
+// Applies seeded random writes to both a database and a std::map, and checks
+// that reads from the database agree with the map.
 
 #pragma once
 
@@ -13,23 +14,26 @@
 
 namespace aleph::test {
 
-// Keys are Key(0) to Key(kKeys - 1). Odd keys are never written, nor is every
-// other run of ten, so that absent keys and prefixes lie among the present.
+// Keys are Key(0) to Key(kKeys - 1), and each 10 consecutive keys have the same
+// key prefix. Odd keys are never written, nor is any key with every second key
+// prefix, so absent keys and key prefixes lie between present ones.
 class Model {
  public:
   static constexpr int kKeys = 2000;
   static constexpr size_t kPrefixBytes = 7;
 
-  // The default column family, unless given another.
+  // A null `family` means the default column family.
   explicit Model(uint32_t seed = 1, rocks::ColumnFamilyHandle* family = nullptr)
       : random_(seed), family_(family) {}
 
-  // Puts and deletes, with merges if there is a merge operator (which must be
-  // `stringappend`), and range deletions where the options allow them.
+  // Makes `count` random writes: puts, deletes, merges if there is a merge
+  // operator (which must be `stringappend`), and range deletions if the options
+  // allow them.
   void Write(rocks::DB& db, int count, const rocks::WriteOptions& options = {});
 
-  // Compares every key by Get() and MultiGet(), every prefix by Seek(), and a
-  // full scan. Returns how many times an SST filter ruled something out.
+  // Compares the database with the map: every key by Get() and MultiGet(), a
+  // full scan, and every key prefix by Seek() if there is a prefix extractor.
+  // Returns how many times an SST filter ruled out a key or key prefix.
   uint64_t Check(rocks::DB& db, const rocks::ReadOptions& options = {}) const;
 
  private:

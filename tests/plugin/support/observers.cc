@@ -64,8 +64,8 @@ testing::AssertionResult Contains(const std::string& text,
 
 }  // namespace aleph::test
 
-// Every form is replaced, since a sanitizer's or jemalloc's would not call the
-// plain ones.
+// Each of these overloads must be replaced, because a sanitizer's or jemalloc's
+// versions would not call the plain operator new and operator delete.
 // clang-format off
 namespace t = aleph::test;
 void* operator new(size_t n) { return t::OrThrow(t::WatchedAllocate(n, 16)); }

@@ -1,4 +1,4 @@
-// Watches what the plugin allocates and logs.
+// Lets tests observe the plugin's heap allocations and LOG output.
 
 #pragma once
 
@@ -13,10 +13,10 @@
 
 namespace aleph::test {
 
-// Counts this thread's use of operator new for as long as it lives, and can
-// make one call fail. Watches do not nest.
+// While it exists, counts this thread's calls of operator new and the bytes
+// allocated, and can make one call fail. A thread may have only one at a time.
 struct HeapWatch {
-  // Calls are numbered from 0.
+  // Calls are numbered from 0. By default none fails.
   explicit HeapWatch(int64_t call_to_fail = -1);
   HeapWatch(const HeapWatch&) = delete;
   HeapWatch& operator=(const HeapWatch&) = delete;
@@ -32,7 +32,8 @@ struct HeapWatch {
 
 class RecordingLogger : public ROCKSDB_NAMESPACE::Logger {
  public:
-  // Reserves its room, so that it disturbs no HeapWatch.
+  // Reserves 64 KiB in advance, so that a HeapWatch does not see logging
+  // allocate.
   RecordingLogger() { text.reserve(1 << 16); }
 
   using Logger::Logv;

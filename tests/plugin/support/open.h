@@ -1,4 +1,5 @@
-// What the tests share with the programs that they run.
+// Helpers that need no GoogleTest, for use both by the tests and by the
+// programs that the tests run.
 
 #pragma once
 

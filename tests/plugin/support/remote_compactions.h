@@ -1,4 +1,5 @@
-// A CompactionService, for each release's interface.
+// A CompactionService for tests, which works with every supported RocksDB
+// release.
 
 #pragma once
 
@@ -12,7 +13,8 @@
 
 namespace aleph::test {
 
-// Hands each job to a function, which returns its result. One job at a time.
+// Passes each serialized compaction job to `run`, which returns the serialized
+// result. Supports only one job at a time.
 class RemoteCompactions : public rocks::CompactionService {
  public:
   using JobStatus = rocks::CompactionServiceJobStatus;

@@ -12,7 +12,9 @@
 
 namespace aleph::test {
 
-// Runs `env` with these words, expects `exit_code`, and returns all it printed.
+// Runs `env` with `words` as its arguments: any NAME=VALUE settings, then a
+// command. Expects `exit_code`, and returns standard output and standard error
+// together. No word may contain a single quote.
 inline std::string RunProgram(const std::vector<std::string>& words,
                               int exit_code = 0) {
   std::string command = "env";
