@@ -1,4 +1,4 @@
-# RocksDB trees from Debian's source package.
+# Functions that download, unpack and build Debian's RocksDB source package.
 # shellcheck shell=bash
 
 # shellcheck source=common.sh
@@ -6,8 +6,9 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 source_root=$(realpath -m "${ALEPH_SOURCE_ROOT:-$build_root/rocksdb}")
 
-# Downloads the source package from wherever the machine gets librocksdb-dev.
-# The deb-src list and its indexes are private: apt's own state does not change.
+# Downloads the source package from the apt repository that provides
+# librocksdb-dev. It uses its own sources.list and package indexes, so the
+# system's apt state does not change.
 download_source() {
   local apt=$source_root/apt site release component
   read -r site release component < <(apt-cache madison librocksdb-dev |
@@ -24,7 +25,8 @@ download_source() {
   mv "$apt/download" "$source_root/package"
 }
 
-# unpack_source NAME: makes the tree $source_root/NAME, once.
+# unpack_source NAME: unpacks the source into $source_root/NAME, unless that
+# exists.
 unpack_source() {
   [[ -d $source_root/$1 ]] && return
   [[ -d $source_root/package ]] || download_source
@@ -33,7 +35,8 @@ unpack_source() {
   mv "$source_root/$1.partial" "$source_root/$1"
 }
 
-# place_plugin NAME: puts a fresh copy of this checkout at plugin/aleph of a tree.
+# place_plugin NAME: copies the plugin's sources from this checkout to
+# $source_root/NAME/plugin/aleph, replacing any earlier copy.
 place_plugin() {
   local plugin=$source_root/$1/plugin/aleph
   rm -rf "$plugin"
@@ -41,10 +44,11 @@ place_plugin() {
   cp -r "$root"/{CMakeLists.txt,aleph.mk,cmake,core,plugin} "$plugin"
 }
 
-# make_tree TARGET...: RocksDB's make build with the plugin, in $source_root/make,
-# with assertions on. RocksDB's own sources form one translation unit, as in its
-# unity.a target, which takes a fraction of the time. Warnings are errors in
-# aleph's sources alone: old releases have their own under new compilers.
+# make_tree TARGET...: builds RocksDB and the plugin with RocksDB's Makefile, in
+# $source_root/make, with assertions on. RocksDB's own sources are compiled as
+# one translation unit, as in its unity.a target, which is much faster. Warnings
+# are errors only in aleph's sources, because old RocksDB releases have warnings
+# under new compilers.
 make_tree() {
   unpack_source make
   place_plugin make
@@ -54,7 +58,8 @@ make_tree() {
     make -s -C "$tree" -f src.mk --eval='list: ; @printf "%s\n" $(LIB_SOURCES)' list |
       sed '/build_version/d; s/.*/#include "&"/' >"$tree/all.cc"
   fi
-  # The plugin is copied afresh each time; ccache spares compiling it again.
+  # place_plugin gives the plugin's files new timestamps, so make rebuilds them
+  # every time. ccache makes that fast.
   make -C "$tree" -j "$jobs" ROCKSDB_PLUGINS=aleph DEBUG_LEVEL=1 LIB_MODE=shared PORTABLE=1 \
     CXX="$(type -P ccache) g++" OPTIMIZE_LEVEL='-O1 -g0' DEPFILES= \
     LIB_SOURCES='all.cc util/build_version.cc' DISABLE_WARNING_AS_ERROR=1 \
@@ -68,13 +73,15 @@ install_rocksdb() {
   cp -r "$1/include/rocksdb" "$2/include"
   cp -P "$1"/build/librocksdb.so* "$2/lib"
   cp "$1"/build/{db_bench,tools/ldb,tools/sst_dump} "$2/bin"
-  # Debian patches the run path out, so they would load the system's library.
+  # Debian's patches remove the tools' RPATH, so without this they would load
+  # the system's librocksdb.
   patchelf --set-rpath "\$ORIGIN/../lib" "$2"/bin/{db_bench,ldb,sst_dump}
 }
 
-# cmake_tree TARGET...: RocksDB's CMake build with the plugin, in
-# $source_root/cmake/build: a release, so without RTTI and assertions, but
-# unoptimised and as one translation unit, to be quick.
+# cmake_tree TARGET...: builds RocksDB and the plugin with RocksDB's CMake
+# files, in $source_root/cmake/build. It is a Release build, so it has no RTTI
+# or assertions. To build faster, it is unoptimised and compiled as one
+# translation unit.
 cmake_tree() {
   unpack_source cmake
   place_plugin cmake
