@@ -5,7 +5,9 @@ if(PROJECT_NAME STREQUAL "rocksdb" AND ROCKSDB_PLUGINS)
   return()
 endif()
 
-project(aleph VERSION 1.1.0 LANGUAGES C CXX
+file(STRINGS plugin/release.h aleph_release REGEX "kAlephRelease")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" aleph_release "${aleph_release}")
+project(aleph VERSION ${aleph_release} LANGUAGES C CXX
   DESCRIPTION "Expandable quotient filters for RocksDB's SST files and memtables")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -13,6 +15,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 option(ALEPH_BUILD_PLUGIN "Build the RocksDB plugin, if RocksDB is found" ON)
+option(ALEPH_BUILD_LOADERS "Build the libraries that put aleph into an unmodified program" ON)
 option(ALEPH_BUILD_TOOLS "Build db_bench_ext, the microbenchmarks and the study"
   ${PROJECT_IS_TOP_LEVEL})
 option(ALEPH_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -37,7 +40,11 @@ if(TARGET rocksdb_aleph_static AND (ALEPH_BUILD_TOOLS OR ALEPH_BUILD_TESTS))
 endif()
 if(ALEPH_BUILD_TOOLS)
   add_subdirectory(benchmarks)
-  add_subdirectory(db_bench_ext)
+  if(ALEPH_BUILD_LOADERS)
+    add_subdirectory(db_bench_ext)
+  else()
+    aleph_skip(db_bench_ext "it preloads the loaders, and ALEPH_BUILD_LOADERS is off")
+  endif()
 endif()
 if(ALEPH_INSTALL)
   include(AlephInstall)

@@ -5,7 +5,8 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/aleph)
 set(generated ${PROJECT_BINARY_DIR}/package)
 
-# The pkg-config files find the prefix from their own place, so it can move.
+# The pkg-config files name their folders relative to themselves, so that an
+# installation can be moved.
 function(aleph_install_pkg_config name)
   foreach(dir LIBDIR INCLUDEDIR)
     file(RELATIVE_PATH relative_${dir}
@@ -19,15 +20,18 @@ install(TARGETS aleph_core EXPORT aleph INCLUDES DESTINATION ${CMAKE_INSTALL_INC
 install(DIRECTORY core/include/ TYPE INCLUDE)
 aleph_install_pkg_config(aleph-core)
 
-if(TARGET rocksdb_aleph)
-  install(TARGETS rocksdb_aleph rocksdb_aleph_static EXPORT aleph)
-  install(TARGETS aleph_backend aleph_preload DESTINATION ${CMAKE_INSTALL_LIBDIR})
+if(TARGET aleph_preload)
+  install(TARGETS aleph_backend aleph_preload rocksdb_aleph DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+
+if(TARGET aleph_plugin)
+  install(TARGETS aleph_plugin rocksdb_aleph_static EXPORT aleph)
   install(DIRECTORY plugin/include/ TYPE INCLUDE)
   foreach(name COMPILE_FEATURES INCLUDE_DIRECTORIES LINK_LIBRARIES)
     get_property(rocksdb_${name} TARGET aleph_rocksdb PROPERTY INTERFACE_${name})
   endforeach()
   list(JOIN rocksdb_LINK_LIBRARIES " " rocksdb_libraries)
-  # Or the program would start with the system's RocksDB, or with none.
+  # Without a run path, a program would start with the system's RocksDB or fail to start.
   cmake_path(GET ALEPH_ROCKSDB_LIBRARY PARENT_PATH rocksdb_folder)
   if(NOT rocksdb_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
     string(APPEND rocksdb_libraries " -Wl,-rpath,${rocksdb_folder}")
@@ -61,7 +65,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION database)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  if(TARGET rocksdb_aleph)
+  if(TARGET aleph_plugin)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS rocksdb-tools)
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "librocksdb-dev, gnuplot-nox")
   endif()

@@ -32,7 +32,8 @@ void ReportErrors(char** errptr, const Work& work) noexcept {
   }
 }
 
-// Unlike RocksDB's defaults, refuses a name that it does not know.
+// Creates the object that `text` describes. An unknown name is an error here,
+// though RocksDB by default ignores it.
 template <typename T>
 rocks::Status LoadStrictly(const char* text, std::shared_ptr<T>* destination) {
   rocks::Status status = RegisterPlugin();

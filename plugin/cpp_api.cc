@@ -1,10 +1,9 @@
-// The factory functions of <aleph/rocksdb.h>. They also register the plugin,
-// because RocksDB reads back the OPTIONS file that it writes.
+// The factory functions of <aleph/rocksdb.h>. They also register the plugin:
+// RocksDB parses each OPTIONS file that it writes, and so needs aleph's names.
 
 #include "aleph/rocksdb.h"
 #include "plugin/fallback_bloom.h"
 #include "plugin/memtable/memtable_factory.h"
-#include "plugin/old_releases.h"
 #include "plugin/policy/filter_policy.h"
 
 namespace aleph {
@@ -35,11 +34,6 @@ std::shared_ptr<rocks::MemTableRepFactory> internal::TryNewMemTableFactory(
   if (!RegisterPlugin().ok()) return nullptr;
   return std::make_shared<AlephMemTableFactory>(
       MemTableSettings::From(options));
-}
-
-std::shared_ptr<rocks::MemTableRepFactory>
-internal::release11::NewMemTableFactory(const MemTableOptions& options) {
-  return aleph::NewMemTableFactory(options.Today());
 }
 
 std::optional<MemTableStats> GetMemTableStats(

@@ -1,5 +1,6 @@
-// What happens when aleph cannot run in a process. The loaders use this too, so
-// it needs the C library alone.
+// What happens when aleph declines to run in a process, as it does under the
+// wrong release of RocksDB. The loaders use this too, so it calls only the C
+// library.
 
 #pragma once
 
@@ -22,16 +23,18 @@ inline bool IsOneOf(const char* word, std::initializer_list<const char*> list) {
 
 inline std::atomic<bool> said_not_in_use{false};
 
-// Tells standard error that aleph's `library` is not in use, and why. Only the
-// first call does. Users search for this line, so it is for failures alone.
+// Prints on standard error that aleph's `library` is not in use, and why. Only
+// the first call prints. Users search their logs for this line, so it must be
+// printed only for failures.
 inline void SayNotInUse(const char* library, const char* reason,
                         const char* more = "") {
   if (said_not_in_use.exchange(true)) return;
   (void)std::fprintf(stderr, "%s is not in use: %s%s\n", library, reason, more);
 }
 
-// The process has a RocksDB that aleph cannot serve. Says so, and if the user
-// has set ALEPH_REQUIRED, ends the process. `exiting` is true within exit().
+// Call this when the process has a RocksDB under which aleph cannot run. It
+// prints the reason, and ends the process if the user has set ALEPH_REQUIRED=1.
+// `exiting` is true if exit() is already running.
 inline void Decline(const char* library, const char* reason,
                     bool exiting = false) {
   const char* required = std::getenv("ALEPH_REQUIRED");
@@ -45,7 +48,8 @@ inline void Decline(const char* library, const char* reason,
                        "%s is not in use: %s; ending the process, as "
                        "ALEPH_REQUIRED=1 asks\n",
                        library, reason);
-    // The first is exit()'s own last step, which writes out the host's streams.
+    // fcloseall() writes out the host's streams, as exit() would have done
+    // last.
     (void)(exiting ? fcloseall() : std::fflush(stderr));
     // exit() would destroy objects that the host's other threads are using.
     _exit(EXIT_FAILURE);

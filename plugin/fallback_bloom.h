@@ -1,5 +1,6 @@
-// The Bloom filter that stands in for `alephfilter` when aleph declines to run.
-// The loaders use this too, so it needs no C++ library at run time.
+// The bits per key of the Bloom filter that replaces `alephfilter` when aleph
+// declines to run. The loaders use this too, so it must not call the C++
+// library.
 
 #pragma once
 
@@ -11,8 +12,8 @@
 
 namespace aleph::internal {
 
-// Nothing validates the options here, so a value that means nothing gives the
-// default, as it does wherever an invalid `alephfilter` gets installed.
+// The options have not been validated here. A value out of range gives this
+// default, as it does when SetOptions() installs an invalid `alephfilter`.
 inline constexpr double kDefaultBitsPerKey = 10;
 
 inline double FallbackBloomBits(double bits_per_key,

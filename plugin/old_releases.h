@@ -1,6 +1,10 @@
-// The public structs as programs built against earlier releases have them, and
-// the functions that take them, under their old symbols. An ABI tag gives
-// today's functions other symbols.
+// Keeps programs working that were compiled against releases 1.0 and 1.1. This
+// has the public structs as those releases defined them, and the functions that
+// take them, under their old symbols. The current structs have ABI tags, which
+// give the current functions different symbols.
+//
+// The loader librocksdb_aleph.so has its own definitions of these functions,
+// and cannot call the C++ library, so nothing inline here may do so.
 
 #pragma once
 
@@ -22,11 +26,22 @@ struct FilterPolicyOptions {
 };
 
 struct MemTableOptions {
+  aleph::MemTableOptions ToCurrent() const { return {rate, wrapped}; }
+
   double rate;
   std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory> wrapped;
 };
 
 struct MemTableStats {
+  static std::optional<MemTableStats> From(
+      const std::optional<aleph::MemTableStats>& current) {
+    if (!current) return std::nullopt;
+    // Where assertions are on, `*current` would call the C++ library.
+    const auto stats = current.value_or(aleph::MemTableStats());
+    return MemTableStats{stats.lookups, stats.lookups_skipped, stats.entries,
+                         stats.expansions, stats.bytes};
+  }
+
   uint64_t lookups;
   uint64_t lookups_skipped;
   uint64_t entries;
@@ -51,9 +66,11 @@ GetMemTableStats(const ROCKSDB_NAMESPACE::MemTableRepFactory& factory) asm(
 namespace aleph::internal::release11 {
 
 struct MemTableOptions {
-  // `prefixes` was true by default, and that is compiled into the program. So
-  // it does not show that the program has asked for its seeks to be filtered.
-  aleph::MemTableOptions Today() const { return {rate, wrapped, whole_keys}; }
+  // Ignores `prefixes`. Its default in 1.1 was true, which is compiled into the
+  // program, so true does not show that the program wants its seeks filtered.
+  aleph::MemTableOptions ToCurrent() const {
+    return {rate, wrapped, whole_keys};
+  }
 
   double rate;
   std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory> wrapped;

@@ -1,12 +1,13 @@
 #include "plugin/registration.h"
 
+#include <atomic>
 #include <memory>
-#include <string_view>
 
 #include "aleph/rocksdb.h"
 #include "plugin/decline.h"
 #include "plugin/memtable/memtable_factory.h"
 #include "plugin/policy/filter_policy.h"
+#include "plugin/release.h"
 
 namespace aleph::internal {
 namespace {
@@ -52,12 +53,13 @@ std::unique_ptr<rocks::MemTableRepFactory> MemTableNamed(
   return factory;
 }
 
-// A name that matches no pattern is ignored in silence, so these claim all that
-// could be meant for aleph, and leave it to `create` to refuse. RocksDB passes
-// a whole option string as the name when it cannot split it.
+// RocksDB silently ignores a name that no factory matches. So these patterns
+// match every name that could be meant for aleph, and `create` reports the bad
+// ones. The second pattern is for an option string that RocksDB cannot split,
+// which it passes whole as the name.
 template <typename T>
-int Claim(rocks::ObjectLibrary& library,
-          std::unique_ptr<T> (*create)(const std::string&)) {
+int AddFactories(rocks::ObjectLibrary& library,
+                 std::unique_ptr<T> (*create)(const std::string&)) {
   using Pattern = rocks::ObjectLibrary::PatternEntry;
   const Pattern patterns[] = {
       Pattern("aleph")
@@ -79,27 +81,48 @@ int Claim(rocks::ObjectLibrary& library,
   return static_cast<int>(std::size(patterns));
 }
 
+// Fails if RocksDB already has an `alephfilter` from another release of aleph,
+// whose objects this release's code would misread.
+rocks::Status CheckForAnotherAleph() {
+  std::shared_ptr<const rocks::FilterPolicy> registered;
+  rocks::ObjectRegistry::Default()
+      ->NewSharedObject(PolicySettings::kId, &registered)
+      .PermitUncheckedError();
+  if (registered == nullptr ||
+      AlephFilterPolicy::From(registered.get()) != nullptr) {
+    return rocks::Status::OK();
+  }
+  return rocks::Status::InvalidArgument(
+      std::string("this is ") + kAlephRelease +
+      ", but this program already has another release of aleph; link and "
+      "preload the same release");
+}
+
 }  // namespace
+
+rocks::Status TryToRegister() {
+  static std::atomic<bool> registered{false};
+  if (registered) return rocks::Status::OK();
+  rocks::Status status = CheckRocksDbVersion();
+  if (status.ok()) status = CheckForAnotherAleph();
+  if (!status.ok()) return status;
+  // Threads that race here add the same factories twice, which does no harm.
+  aleph_register_objects(*rocks::ObjectLibrary::Default(), "");
+  registered = true;
+  return status;
+}
+
 }  // namespace aleph::internal
 
 extern "C" int aleph_register_objects(ROCKSDB_NAMESPACE::ObjectLibrary& library,
                                       const std::string& /*argument*/) {
-  using aleph::internal::Claim;
-  return Claim(library, aleph::internal::PolicyNamed) +
-         Claim(library, aleph::internal::MemTableNamed);
+  using aleph::internal::AddFactories;
+  return AddFactories(library, aleph::internal::PolicyNamed) +
+         AddFactories(library, aleph::internal::MemTableNamed);
 }
 
-namespace aleph {
-
-ROCKSDB_NAMESPACE::Status RegisterPlugin() {
-  auto status = internal::CheckRocksDbVersion();
-  if (status.ok()) {
-    [[maybe_unused]] static const int kEntries = aleph_register_objects(
-        *ROCKSDB_NAMESPACE::ObjectLibrary::Default(), "");
-  } else {
-    internal::Decline("librocksdb_aleph.a", status.getState());
-  }
+ROCKSDB_NAMESPACE::Status aleph::RegisterPlugin() {
+  auto status = internal::TryToRegister();
+  if (!status.ok()) internal::Decline("aleph", status.getState());
   return status;
 }
-
-}  // namespace aleph

@@ -1,5 +1,6 @@
-// What can be asked of a RocksDB of any release and any C++ ABI, knowing
-// neither. Functions are spelt as in their symbols, after the namespace.
+// What a loader needs in order to call a RocksDB whose release and C++ ABI it
+// does not yet know. Each function is given as its mangled symbol, without the
+// namespace.
 
 #pragma once
 
@@ -18,18 +19,24 @@ inline constexpr char kRegistryFunction[] = "13ObjectLibrary7DefaultEv";
 // NewBloomFilterPolicy(double bits_per_key, bool), from release 6.6.
 inline constexpr char kNewBloomFunction[] = "20NewBloomFilterPolicyEdb";
 
-// SkipListFactory(size_t lookahead), and more room than any release's needs.
+// SkipListFactory(size_t lookahead), for binaries built against aleph 1.0 or
+// 1.1 when aleph declines. The object's size under an unknown release cannot be
+// asked for, so it gets far more room than the known releases need.
 inline constexpr char kSkipListConstructor[] = "15SkipListFactoryC1Em";
 inline constexpr size_t kSkipListFactoryBytes = 1024;
 
-// A string that every RocksDB has inside, even one that exports nothing.
+// Two signs of a RocksDB that exports nothing. On Linux every release calls
+// this function of the C library, which few other programs do, and has this
+// string.
+inline constexpr char kRocksDbLibcCall[] = "readahead";
 inline constexpr char kRocksDbConstant[] = "rocksdb.ReverseBytewiseComparator";
 
-// One of the forms of std::string.
+// One of the ABIs that std::string can have.
 struct StringAbi {
   const char* name;
-  // ReadFileToString(), whose symbol spells the type out.
-  const char* witness;
+  // The symbol of ReadFileToString(), which includes the string's type. A
+  // RocksDB that exports it has this ABI.
+  const char* telltale_function;
   // GetRocksVersionAsString(bool with_patch)
   const char* release_function;
   // Whether a short string begins with a pointer to its characters. If not, it
@@ -56,10 +63,11 @@ inline constexpr size_t kBuiltAbi = _GLIBCXX_USE_CXX11_ABI;
 inline constexpr size_t kBuiltAbi = 2;
 #endif
 
-// Receives a short std::string of any form. The old ABI's few bytes of heap are
-// not given back.
+// Receives a short std::string of any ABI from a function that returns one.
+// Under the old ABI this leaks a few bytes.
 struct ForeignString {
-  // Like a string, a type with a destructor is built in its caller's memory.
+  // With a destructor, this type is returned in the caller's memory, as a
+  // std::string is.
   ~ForeignString() {}
 
   const char* CharsUnder(const StringAbi& abi) const {

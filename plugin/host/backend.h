@@ -1,14 +1,17 @@
-// The seam between a loader and the backend.
+// The interface between a loader and the backend. Together they put aleph into
+// a host: a program that embeds RocksDB and cannot be rebuilt. A program that
+// links aleph::rocksdb uses none of this folder.
 //
 //   librocksdb_aleph.so ─┐                       ┌─ the plugin
 //                        ├─ libaleph_backend.so ─┤
 //   libaleph_preload.so ─┘                       └─ the host's RocksDB
 //
-// The two loaders go into any process, so they depend on the C library alone. A
-// dependency on RocksDB would bring a second copy, whose globals collide with
-// the host's; one on the C++ library could shadow a newer one that the host
-// needs. They open the backend only once they have found the right RocksDB in
-// the process, and it too names none: it takes the host's symbols.
+// The two loaders, on the left, can be preloaded into any process, so they
+// depend only on the C library. A dependency on RocksDB would load a second
+// copy, whose globals collide with the host's. A dependency on the C++ library
+// could hide a newer one that the host needs. A loader opens the backend only
+// after it has found the right release of RocksDB in the process. The backend
+// has no dependency on RocksDB either: it uses the host's symbols.
 
 #pragma once
 
@@ -37,37 +40,41 @@ namespace aleph::internal {
 inline constexpr char kOptionsVariable[] = "ALEPH_OPTIONS";
 inline constexpr char kFamilyOptionsVariable[] = "ALEPH_FAMILY_OPTIONS";
 
-// The text of those two. Each is empty if it is not set.
+// The values of those two environment variables. Each is empty if it is not
+// set.
 struct PreloadVariables {
   const char* options;
   const char* family_options;
 };
 
-// The preload's variables, laid over the arguments of one call of RocksDB's.
-// Each result lives until Release(). Nothing here throws.
+// Applies the preload's variables to the arguments of one call to RocksDB. Each
+// Over() returns a changed copy of its argument, which lives until Release().
+// No function here throws.
 class Overlay {
  public:
   using Families = std::vector<rocks::ColumnFamilyDescriptor>;
 
-  // Of a database and its default family.
+  // The options of a database and of its default column family.
   virtual const rocks::Options& Over(const rocks::Options& options) = 0;
   virtual const rocks::DBOptions& Over(const rocks::DBOptions& options) = 0;
   virtual const Families& Over(const Families& families) = 0;
-  // `name` is null if the options are for no family in particular.
+  // `name` is null if the options are not for one particular column family.
   virtual const rocks::ColumnFamilyOptions& Over(
       const rocks::ColumnFamilyOptions& options, const std::string* name) = 0;
-  // For a file whose keys are in `comparator`'s order, whatever `options` say.
-  // `family` may be null.
+  // For an SstFileWriter, which orders keys by `comparator` and not by the one
+  // in `options`. `family` may be null.
   virtual const rocks::Options& Over(
       const rocks::Options& options, const rocks::Comparator* comparator,
       const rocks::ColumnFamilyHandle* family) = 0;
 
-  // Changes nothing, but shows aleph the options that a family is about to get.
+  // Changes nothing. Tells the column family's filter policy, if it is aleph's,
+  // about the options that the family is about to get.
   virtual void Note(const rocks::ColumnFamilyOptions& family) = 0;
 
   // Whether any of the above has failed. Error() then says why.
   virtual bool Failed() const = 0;
-  // Tells standard error whether the variables apply, once in a process.
+  // Prints on standard error whether the variables were applied. Each line is
+  // printed once in a process.
   virtual void Report() = 0;
   virtual rocks::Status Error() = 0;
   virtual void Release() = 0;
@@ -76,19 +83,21 @@ class Overlay {
   ~Overlay() = default;
 };
 
-// All that the backend exports.
+// The one object that the backend exports.
 struct Backend {
   using Policy = std::shared_ptr<const rocks::FilterPolicy>;
 
-  // The registry function of the RocksDB that the backend was bound to.
+  // The address of ObjectLibrary::Default() in the RocksDB that the backend
+  // uses. It identifies that RocksDB.
   const void* rocksdb;
 
-  // Registers the plugin. Returns why it cannot, or else empty text.
+  // Registers the plugin. Returns empty text, or the reason for a failure.
   Text (*start)();
 
   // Null if there is no memory.
   Overlay* (*new_overlay)(const PreloadVariables& variables);
 
+  // The public functions, to which librocksdb_aleph.so forwards its calls.
   Policy (*new_policy_of_bits)(double);
   Policy (*new_policy)(const FilterPolicyOptions&);
   Policy (*new_policy_of_release10)(const release10::FilterPolicyOptions&);

@@ -13,8 +13,8 @@ struct String {
   char rest[56];
 };
 
-/* Stands for whatever the library expects of its program, such as Node's API.
- */
+/* The script defines as this function every symbol that the library expects its
+ * program to have, such as those of Node's API. */
 void* Absent(void) { return NULL; }
 
 static void* Need(void* found) {

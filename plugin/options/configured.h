@@ -29,6 +29,7 @@
 #include <utility>
 
 #include "plugin/options/option_text.h"
+#include "plugin/release.h"
 
 namespace aleph::internal {
 
@@ -73,6 +74,10 @@ class Configured : public Base {
 
   const char* Name() const override { return Settings::kId; }
 
+  bool IsInstanceOf(const std::string& name) const override {
+    return name == kAlephRelease || Base::IsInstanceOf(name);
+  }
+
   rocks::Status PrepareOptions(const rocks::ConfigOptions&) override {
     return Current()->status();
   }
@@ -104,11 +109,12 @@ class Configured : public Base {
   }
 
  protected:
-  // Whether `object` is of this class. Compares names, since RocksDB may be
-  // built without RTTI.
+  // Whether `object` is of this class and this release of aleph. It asks the
+  // object by name, because RocksDB may be built without RTTI.
   static bool IsOne(const Base* object) {
     return object != nullptr &&
-           std::string_view(object->Name()) == Settings::kId;
+           std::string_view(object->Name()) == Settings::kId &&
+           object->IsInstanceOf(kAlephRelease);
   }
 
   explicit Configured(const Settings& settings) {

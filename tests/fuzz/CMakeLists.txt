@@ -9,7 +9,7 @@ target_compile_definitions(quotient_fuzzer PRIVATE FUZZED_KIND=kQuotient)
 aleph_add_fuzzer(compact block_fuzzer.cc aleph_core)
 target_compile_definitions(compact_fuzzer PRIVATE FUZZED_KIND=kCompact)
 aleph_add_fuzzer(saved_filter saved_filter_fuzzer.cc aleph_core)
-if(TARGET rocksdb_aleph)
+if(TARGET aleph_plugin)
   aleph_add_fuzzer(options options_fuzzer.cc rocksdb_aleph_static)
 endif()
 

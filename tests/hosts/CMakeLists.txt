@@ -33,10 +33,10 @@ function(find_static result shared)
   endif()
 endfunction()
 
-# Sets <result> to what a host links to use the shared RocksDB <shared>. One that
-# brings jemalloc would take operator new from there and malloc_usable_size()
-# from the C library, and crash with or without aleph. The C++ library, named
-# first, keeps the two together.
+# Sets <result> to what a host links to use the shared RocksDB <shared>. In a C
+# program, a RocksDB that depends on jemalloc would take operator new from jemalloc
+# and malloc_usable_size() from the C library, and crash with or without aleph.
+# Linking the C++ library first makes both come from the C library's allocator.
 function(find_shared result shared)
   execute_process(COMMAND ldd ${shared} OUTPUT_VARIABLE needed)
   if(needed MATCHES libjemalloc AND needed MATCHES "=> (/[^ ]+/libstdc[^ ]+)")
@@ -58,8 +58,8 @@ function(add_c_hosts prefix shared)
 endfunction()
 
 aleph_add_test(hosts_test
-  SOURCES declining_test.cc inspect_test.cc own_settings_test.cc preload_test.cc
-    survival_test.cc ../plugin/support/database.cc
+  SOURCES declining_test.cc inspect_test.cc linked_test.cc own_settings_test.cc
+    preload_test.cc survival_test.cc ../plugin/support/database.cc
   LIBRARIES aleph::rocksdb_static GTest::gmock)
 add_dependencies(hosts_test aleph_preload plugin_other_release rocksdb_aleph)
 
@@ -93,25 +93,28 @@ add_library(cpp_host_object OBJECT programs/cpp_host.cc)
 target_compile_options(cpp_host_object PRIVATE -O0)
 target_link_libraries(cpp_host_object PRIVATE aleph::rocksdb)
 add_host(cpp_shared $<TARGET_OBJECTS:cpp_host_object> aleph::rocksdb)
-add_host(cpp_archive programs/cpp_host.cc aleph::rocksdb_static)
-target_compile_definitions(host_cpp_archive PRIVATE FROM_RELEASE_11)
+add_host(cpp_archive $<TARGET_OBJECTS:cpp_host_object> aleph::rocksdb_static)
+# As a program that was built against release 1.0 or 1.1 is linked.
+add_host(cpp_loader $<TARGET_OBJECTS:cpp_host_object> rocksdb_aleph)
+add_host(c_linked programs/c_host.c ${own_shared} aleph::rocksdb)
+add_host(other_aleph.so programs/other_aleph.cc aleph_rocksdb)
 
-# By its file, since the target would bring the shared RocksDB.
-set(plugin $<TARGET_FILE:rocksdb_aleph> -Wl,-rpath,$<TARGET_FILE_DIR:rocksdb_aleph>)
-add_host(aleph_alone programs/aleph_alone.cc ${plugin} -Wl,--as-needed aleph_rocksdb)
+# The loader is named by its file, since its target would add the shared RocksDB.
+set(loader $<TARGET_FILE:rocksdb_aleph> -Wl,-rpath,$<TARGET_FILE_DIR:rocksdb_aleph>)
+add_host(aleph_alone programs/aleph_alone.cc ${loader} -Wl,--as-needed aleph_rocksdb)
 target_include_directories(host_aleph_alone PRIVATE
   $<TARGET_PROPERTY:rocksdb_aleph,INTERFACE_INCLUDE_DIRECTORIES>)
 
 find_static(own_static ${ALEPH_ROCKSDB_LIBRARY})
 if(own_static)
-  add_host(cpp_static $<TARGET_OBJECTS:cpp_host_object> ${plugin} ${own_static})
-  add_host(cpp_hidden programs/cpp_host.cc ${plugin} ${own_static} -Wl,--exclude-libs,ALL)
-  target_compile_definitions(host_cpp_hidden PRIVATE ONLY_TODAYS)
+  add_host(cpp_static $<TARGET_OBJECTS:cpp_host_object> ${loader} ${own_static})
+  add_host(cpp_hidden programs/cpp_host.cc ${loader} ${own_static} -Wl,--exclude-libs,ALL)
+  target_compile_definitions(host_cpp_hidden PRIVATE ONLY_CURRENT)
   target_compile_features(host_cpp_hidden PRIVATE
     $<TARGET_PROPERTY:aleph_rocksdb,INTERFACE_COMPILE_FEATURES>)
   target_include_directories(host_cpp_hidden PRIVATE
     $<TARGET_PROPERTY:rocksdb_aleph,INTERFACE_INCLUDE_DIRECTORIES>)
-  add_host(example_static ../plugin/programs/example.c ${plugin} ${own_static})
+  add_host(example_static ../plugin/programs/example.c ${loader} ${own_static})
   target_include_directories(host_example_static PRIVATE ${PROJECT_SOURCE_DIR}/plugin/include)
 endif()
 
@@ -129,6 +132,7 @@ target_compile_definitions(hosts_test PRIVATE
   ALEPH_HAS_OTHER=$<BOOL:${ALEPH_OTHER_ROCKSDB}>
   ALEPH_HAS_OWN_STATIC=$<TARGET_EXISTS:host_own_static>
   ALEPH_LIBRARY_DIR="$<TARGET_FILE_DIR:rocksdb_aleph>"
+  ALEPH_OTHER_LIBRARY="${other}"
   ALEPH_OTHER_RELEASE="${ALEPH_OTHER_RELEASE}"
   ALEPH_PROGRAM_DIR="${CMAKE_CURRENT_BINARY_DIR}"
   ALEPH_SANITIZED=$<BOOL:$<1:${ALEPH_SANITIZE}>>

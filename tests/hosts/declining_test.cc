@@ -6,11 +6,6 @@
 namespace aleph::test {
 namespace {
 
-constexpr char kRequired[] = "ALEPH_REQUIRED=1";
-constexpr char kNotInUse[] = "is not in use:";
-// Makes aleph's own RocksDB claim to be another release.
-constexpr char kClaimOtherRelease[] = "LD_PRELOAD=" ALEPH_CLAIM_OTHER_RELEASE;
-
 // What cpp_host.cc prints of the objects that it gets in aleph's place.
 const auto kRocksDbsOwnObjects = AllOf(
     HasSubstr("register: Invalid argument: "),
@@ -36,7 +31,7 @@ class Declining : public HostTest {
 };
 
 TEST_F(Declining, GivesRocksDbsOwnObjectsAtTheSettingsAskedFor) {
-  for (const char* host : {"cpp_shared", "cpp_archive"}) {
+  for (const char* host : kCppHosts) {
     const std::string output =
         RunProgram({kClaimOtherRelease, Program(host), Folder()});
     EXPECT_THAT(output, kRocksDbsOwnObjects);
@@ -61,7 +56,7 @@ TEST_F(Declining, InAProgramWithAStaticRocksDb) {
 }
 
 TEST_F(Declining, EndsAProgramThatRequiresAleph) {
-  for (const char* host : {"cpp_shared", "cpp_archive"}) {
+  for (const char* host : kCppHosts) {
     const std::string output =
         RunProgram({kRequired, kClaimOtherRelease, Program(host), db}, 1);
     EXPECT_THAT(output, HasSubstr("6.29.5"));
@@ -102,6 +97,7 @@ TEST_F(Declining, IsNotClaimedWhereNothingFailed) {
       EXPECT_THAT(output, Not(HasSubstr(kNotInUse))) << words.back();
       return output;
     };
+    // no_rocksdb has one of RocksDB's strings, which no loader may search for.
     EXPECT_EQ(run({"bash", "-c", "echo word | cat; " + Program("no_rocksdb")}),
               "word\nran to the end\n");
     const auto filtered = HasSubstr("found 500 filtered");

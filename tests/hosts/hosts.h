@@ -28,6 +28,15 @@ inline constexpr char kPreload[] =
 inline constexpr char kBothParts[] =
     "ALEPH_OPTIONS=block_based_table_factory={filter_policy=alephfilter:10:"
     "auto};memtable_factory=alephmemtable";
+inline constexpr char kRequired[] = "ALEPH_REQUIRED=1";
+inline constexpr char kNotInUse[] = "is not in use:";
+// Makes the RocksDB that aleph was built for claim to be another release.
+inline constexpr char kClaimOtherRelease[] =
+    "LD_PRELOAD=" ALEPH_CLAIM_OTHER_RELEASE;
+
+// cpp_host.cc, linked with each of the three libraries that have aleph's API.
+inline constexpr const char* kCppHosts[] = {"cpp_shared", "cpp_archive",
+                                            "cpp_loader"};
 
 // One of the hosts in CMakeLists.txt.
 inline std::string Program(const std::string& name) {

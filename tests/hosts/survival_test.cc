@@ -108,26 +108,6 @@ TEST_F(Survival, ALoaderNeedsTheBackendBesideItsRealFile) {
   EXPECT_THAT(Messages(output), ElementsAre(HasSubstr("libaleph_backend.so")));
 }
 
-TEST_F(Survival, TheCppFunctionsOfEarlierReleasesWork) {
-  EXPECT_THAT(RunProgram({Program("cpp_shared"), Folder()}),
-              AllOf(HasSubstr("register: OK\npolicies {id=alephfilter;"),
-                    HasSubstr("memtables alephmemtable alephmemtable\n"),
-                    HasSubstr("open: OK"),
-                    testing::ContainsRegex("entries (49..|5000), fence whole"),
-                    testing::ContainsRegex(
-                        "filter=aleph-compact .* rate=0.00(1[5-9]|2)")));
-}
-
-TEST_F(Survival, AProgramOfAnEarlierReleaseHasNotAskedForFilteredSeeks) {
-  for (const char* host : {"cpp_shared", "cpp_archive"}) {
-    EXPECT_THAT(RunProgram({Program(host), Folder()}),
-                HasSubstr("rows from an absent prefix: 1.1 finds 1, 1.1 "
-                          "without whole keys 0, today 1, today if asked 0\n"));
-  }
-  EXPECT_THAT(RunProgram({Program("cpp_shared"), Folder()}),
-              HasSubstr("1.0 finds 5000 rows"));
-}
-
 TEST_F(Survival, AProgramWhoseLinkerDroppedRocksDb) {
   EXPECT_THAT(RunProgram({"ldd", Program("aleph_alone")}),
               Not(HasSubstr("librocksdb.so")));

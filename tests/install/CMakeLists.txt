@@ -3,7 +3,7 @@
 # Only so that clang-tidy and editors know how these files are compiled.
 add_library(install_sources OBJECT EXCLUDE_FROM_ALL
   consumer/database.cc consumer/library.cc declarations.cc)
-target_link_libraries(install_sources PRIVATE rocksdb_aleph)
+target_link_libraries(install_sources PRIVATE aleph::rocksdb)
 set_target_properties(install_sources PROPERTIES UNITY_BUILD OFF)
 
 set(cases core_only fetch_content in_tree_sources package pkg_config)

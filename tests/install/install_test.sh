@@ -31,7 +31,15 @@ build_consumer() {
   build/library
 }
 
+# needs_no_loader PROGRAM: it is linked with the ordinary shared library.
+needs_no_loader() {
+  ldd "$1" >libraries
+  grep libaleph_plugin libraries || fail "$1 is not linked with libaleph_plugin.so"
+  ! grep librocksdb_aleph libraries || fail "$1 is linked with the loader"
+}
+
 run_databases() {
+  needs_no_loader build/database
   build/database db-shared
   build/database_static db-static
 }
@@ -45,13 +53,14 @@ test_package() {
 test_pkg_config() {
   install_build
   local libdir flags
-  libdir=$(dirname "$(find "$work/prefix" -name librocksdb_aleph.so)")
+  libdir=$(dirname "$(find "$work/prefix" -name libaleph_plugin.so)")
   export PKG_CONFIG_PATH=$libdir/pkgconfig
   read -r -a flags <<<"$(pkg-config --cflags --libs aleph-core)"
   "$CXX" -std=c++17 consumer/library.cc "${flags[@]}" -o library
   ./library
   read -r -a flags <<<"$(pkg-config --cflags --libs aleph)"
   "$CXX" -std=c++20 consumer/database.cc "${flags[@]}" -o database
+  needs_no_loader ./database
   env -u LD_LIBRARY_PATH ./database db
 }
 
@@ -61,8 +70,10 @@ test_fetch_content() {
   git -C aleph add .
   git -C aleph -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false \
     commit --quiet --message=Snapshot
-  build_consumer -DALEPH_URL="file://$work/aleph" -DCMAKE_PREFIX_PATH="$rocksdb_prefix"
+  build_consumer -DALEPH_URL="file://$work/aleph" -DCMAKE_PREFIX_PATH="$rocksdb_prefix" \
+    -DALEPH_BUILD_LOADERS=OFF
   run_databases
+  [[ -z $(find build -name libaleph_backend.so) ]] || fail "the loaders were built"
   grep -x 'CMAKE_BUILD_TYPE:STRING=' build/CMakeCache.txt || fail "aleph set the build type"
 }
 
@@ -109,12 +120,31 @@ test_deb() {
   run_databases
 }
 
-# RocksDB's builds cannot search for sources, so aleph.mk names each one.
+# RocksDB's builds cannot search for sources, so aleph.mk names each one. This
+# reads that list as each of the two builds does, with and without the library.
 test_in_tree_sources() {
-  cd "$source_dir"
-  diff <(find core plugin -name '*.cc' ! -path 'plugin/host/*' | sort) \
-    <(sed -n 's/^aleph_SOURCES = //p' aleph.mk | tr ' ' '\n' | sort) ||
-    fail "aleph.mk lacks the sources marked <, and should drop those marked >"
+  cat >cmake_sources <<END
+set(CMAKE_CURRENT_SOURCE_DIR "$source_dir")
+function(enter_plugin)
+  include("$source_dir/cmake/AlephInTree.cmake")
+endfunction()
+enter_plugin()
+execute_process(COMMAND echo \${aleph_SOURCES})
+END
+  # shellcheck disable=SC2016  # make expands it
+  local print='list: ; @echo $(aleph_SOURCES)' setting listed
+  for setting in '' ALEPH_WITH_LIBRARY={1,0,OFF}; do
+    (cd "$source_dir" && find core plugin -name '*.cc') | grep -vE '^plugin/(host|shared)/' |
+      sort >expected
+    [[ $setting != *=[0O]* ]] || sed -i '\|^core/library/|d' expected
+    for listed in "$(make -s -f "$source_dir/aleph.mk" --eval="$print" list ${setting:+"$setting"})" \
+      "$(cmake ${setting:+"-D$setting"} -P cmake_sources)"; do
+      tr ' ' '\n' <<<"$listed" | sort | diff expected - ||
+        fail "with '$setting', aleph.mk lacks the sources marked <, and should drop those marked >"
+    done
+  done
+  ! make -s -f "$source_dir/aleph.mk" --eval="$print" list ALEPH_WITH_LIBRARY=maybe ||
+    fail "make took a value that means nothing"
 }
 
 "test_$1"

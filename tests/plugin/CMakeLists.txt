@@ -15,6 +15,9 @@ target_link_libraries(plugin_other_release PRIVATE aleph_rocksdb)
 add_executable(plugin_c_example programs/example.c)
 target_link_libraries(plugin_c_example PRIVATE aleph::rocksdb)
 
+# The library to preload or open: the loader, if it is built.
+set(shared_library $<IF:$<BOOL:${ALEPH_BUILD_LOADERS}>,rocksdb_aleph,aleph_plugin>)
+
 file(GLOB sources CONFIGURE_DEPENDS *_test.cc support/*.cc)
 aleph_add_test(plugin_test SOURCES ${sources} LIBRARIES aleph::rocksdb_static)
 add_dependencies(plugin_test
@@ -27,7 +30,7 @@ target_compile_definitions(plugin_test PRIVATE
   ALEPH_LINKED_HOST="$<TARGET_FILE:plugin_linked_host>"
   ALEPH_OTHER_RELEASE="$<TARGET_FILE:plugin_other_release>"
   ALEPH_SANITIZED=$<BOOL:$<1:${ALEPH_SANITIZE}>>
-  ALEPH_SHARED_LIBRARY="$<TARGET_FILE:rocksdb_aleph>"
+  ALEPH_SHARED_LIBRARY="$<TARGET_FILE:${shared_library}>"
   ALEPH_TOOLS_DIR="${rocksdb_prefix}/bin")
 
 add_subdirectory(levels)

@@ -1,4 +1,4 @@
-// The table through which a loader reaches the plugin.
+// The table of functions through which a loader calls the plugin.
 
 #include <rocksdb/utilities/object_registry.h>
 
@@ -6,28 +6,16 @@
 
 #include "plugin/host/backend.h"
 #include "plugin/host/backend/string_overlay.h"
+#include "plugin/registration.h"
 
 namespace aleph::internal {
 namespace {
 
-// Asks about the release first, or RegisterPlugin() would decline in the
-// loader's place.
 Text Start() noexcept try {
-  rocks::Status status = CheckRocksDbVersion();
-  if (status.ok()) status = RegisterPlugin();
+  const rocks::Status status = TryToRegister();
   return status.ok() ? Text() : Text::Of("%s", status.getState());
 } catch (const std::exception& error) {
   return Text::Of("%s", error.what());
-}
-
-Backend::Policy NewPolicyOfRelease10(
-    const release10::FilterPolicyOptions& given) {
-  FilterPolicyOptions options;
-  options.bits_per_key = given.bits_per_key;
-  options.rate = given.rate;
-  options.layout = given.layout;
-  options.compact_from_level = given.compact_from_level;
-  return NewFilterPolicy(options);
 }
 
 }  // namespace
@@ -38,7 +26,7 @@ extern "C" [[gnu::visibility("default")]] const Backend aleph_backend = {
     NewStringOverlay,
     NewFilterPolicy,
     NewFilterPolicy,
-    NewPolicyOfRelease10,
+    release10::NewFilterPolicy,
     TryNewMemTableFactory,
     GetMemTableStats,
     Inspect,

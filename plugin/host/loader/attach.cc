@@ -18,8 +18,9 @@ constexpr char kOperatorNew[] = "_Znwm";
 
 char backend_path[PATH_MAX + sizeof(kBackendFile)];
 
-// No lock guards the loading. The dynamic linker has its own, which is held
-// while initialisers run, and loading or registering twice does no harm.
+// aleph takes no lock while it loads the backend. The dynamic linker holds its
+// own lock while initialisers run, so a second lock could deadlock with it.
+// Loading or registering twice does no harm.
 std::atomic<const Backend*> attached{nullptr};
 
 LoadedObject AttachedRocksDb() {
@@ -28,7 +29,8 @@ LoadedObject AttachedRocksDb() {
                             : LoadedObject();
 }
 
-// The RocksDB that every library sees first, if there is one.
+// The registry function of the RocksDB in the dynamic linker's global scope, or
+// null. Every library binds to that RocksDB in preference to any other.
 const void* GlobalRegistry() {
   void* program = dlopen(nullptr, RTLD_LAZY);
   const void* registry = dlsym(program, RegistrySymbol().c_str());
@@ -45,13 +47,14 @@ const Backend* OpenBackend(const LoadedObject& rocksdb, const void* registry,
                         rocksdb.path());
     return nullptr;
   }
-  // This keeps RocksDB loaded for good, and runs its initialisers if they have
-  // yet to run.
+  // This reference keeps RocksDB loaded until the process ends. It also runs
+  // RocksDB's initialisers, if they have not run yet.
   if (!rocksdb.IsProgram()) dlopen(rocksdb.path(), RTLD_LAZY | RTLD_NOLOAD);
 
-  // RocksDB frees what aleph allocates. A host may have given it an allocator,
-  // such as jemalloc, that the rest of the process does not see.
-  const void* allocate = rocksdb.Imported(kOperatorNew);
+  // RocksDB frees objects that aleph allocates, so both must use one allocator.
+  // The host may have given RocksDB one, such as jemalloc, that the rest of the
+  // process does not use.
+  const void* allocate = rocksdb.Binding(kOperatorNew);
   const LoadedObject allocator = LoadedObject::At(allocate);
 
   LocateBackend();
@@ -71,7 +74,7 @@ const Backend* OpenBackend(const LoadedObject& rocksdb, const void* registry,
     return nullptr;
   }
   if (allocate != nullptr &&
-      allocate != LoadedObject::At(table).Imported(kOperatorNew)) {
+      allocate != LoadedObject::At(table).Binding(kOperatorNew)) {
     *why_not = Text::Of("aleph cannot reach RocksDB's allocator, in %s",
                         allocator.path());
     return nullptr;
@@ -84,7 +87,8 @@ const Backend* OpenBackend(const LoadedObject& rocksdb, const void* registry,
 void LocateBackend() {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, [] {
-    // Beside the loader's real file, so that a link to that is enough.
+    // The backend is in the folder of the loader's real file, so a symbolic
+    // link to the loader is enough.
     if (realpath(LoadedObject::At(&attached).path(), backend_path) == nullptr) {
       backend_path[0] = '\0';
     }
@@ -106,7 +110,7 @@ const Backend* Attach(const LoadedObject& rocksdb, Text* why_not) {
         kBuiltRelease);
     return nullptr;
   }
-  *why_not = Misfit(rocksdb);
+  *why_not = WhyIncompatible(rocksdb);
   if (!why_not->empty()) return nullptr;
   if (backend == nullptr) backend = OpenBackend(rocksdb, registry, why_not);
   if (backend == nullptr) return nullptr;
@@ -138,7 +142,7 @@ LoadedObject RocksDbOf(const void* caller) {
                                                 caller, AttachedRocksDb()));
 }
 
-void* Intercepted(const void* own, const void* caller) {
+void* ReplacedFunction(const void* own, const void* caller) {
   Dl_info symbol = {};
   dladdr(own, &symbol);
   return HostsDefinition(symbol.dli_sname, caller, AttachedRocksDb());

@@ -7,7 +7,7 @@
 #include "plugin/compat/host_abi.h"
 #include "plugin/decline.h"
 
-// Tells a loader from the host's libraries.
+// Each loader exports this symbol, so that searches can skip the loaders.
 extern "C" [[gnu::visibility("default")]] const char aleph_loader = 0;
 
 namespace aleph::internal {
@@ -19,7 +19,8 @@ bool IsLoader(const LoadedObject& object) {
 
 const StringAbi* AbiOf(const LoadedObject& rocksdb) {
   for (const StringAbi& abi : kStringAbis) {
-    if (rocksdb.Exported(RocksDbSymbol(abi.witness).c_str()) != nullptr) {
+    if (rocksdb.Exported(RocksDbSymbol(abi.telltale_function).c_str()) !=
+        nullptr) {
       return &abi;
     }
   }
@@ -48,7 +49,7 @@ void* HostsDefinition(const char* symbol, const void* caller,
     address = dlsym(handle, symbol);
     dlclose(handle);
   }
-  dlerror();  // Or the host would find these failures there.
+  dlerror();  // Clears any failure above, which the host must not see.
   if (address != nullptr && !IsLoader(LoadedObject::At(address))) {
     return address;
   }
@@ -66,18 +67,22 @@ LoadedObject FindRocksDb() {
     return object.Exported(registry.c_str()) != nullptr;
   };
   const LoadedObject fitting = LoadedObject::Find([&](const auto& object) {
-    return exports(object) && Misfit(object).empty();
+    return exports(object) && WhyIncompatible(object).empty();
   });
   return fitting ? fitting : LoadedObject::Find(exports);
 }
 
 LoadedObject FindEmbeddedRocksDb() {
+  // Every child process of the host runs this, since it inherits LD_PRELOAD.
+  // Calls() reads only the dynamic linker's tables, and rules out nearly every
+  // object before its constants would be searched.
   return LoadedObject::Find([](const LoadedObject& object) {
-    return !IsLoader(object) && object.HasConstant(kRocksDbConstant);
+    return object.Calls(kRocksDbLibcCall) &&
+           object.HasConstant(kRocksDbConstant);
   });
 }
 
-Text Misfit(const LoadedObject& rocksdb) {
+Text WhyIncompatible(const LoadedObject& rocksdb) {
   const StringAbi* abi = AbiOf(rocksdb);
   void* release_function =
       abi != nullptr
@@ -108,7 +113,7 @@ Text Misfit(const LoadedObject& rocksdb) {
   return {};
 }
 
-Text OutOfReach(const LoadedObject& object) {
+Text WhyUnreachable(const LoadedObject& object) {
   return Text::Of(
       "%s has RocksDB linked into it, out of a preloaded library's reach; "
       "build aleph into that RocksDB with ROCKSDB_PLUGINS=aleph",
@@ -118,9 +123,9 @@ Text OutOfReach(const LoadedObject& object) {
 bool DeclineOnExit(const char* loader) {
   Text reason;
   if (const LoadedObject rocksdb = FindRocksDb()) {
-    reason = Misfit(rocksdb);
+    reason = WhyIncompatible(rocksdb);
   } else if (const LoadedObject embedding = FindEmbeddedRocksDb()) {
-    reason = OutOfReach(embedding);
+    reason = WhyUnreachable(embedding);
   }
   if (reason.empty()) return false;
   Decline(loader, reason.c_str(), /*exiting=*/true);

@@ -1,4 +1,4 @@
-// Finds the host's RocksDB, and judges whether the backend may use it.
+// Finds the host's RocksDB, and checks whether the backend can use it.
 
 #pragma once
 
@@ -7,34 +7,38 @@
 
 namespace aleph::internal {
 
-// The symbol of `name` in RocksDB's namespace, given as the C++ ABI spells it.
+// The mangled symbol for `name` in RocksDB's namespace. `name` is already
+// mangled, as in plugin/compat/host_abi.h.
 Text RocksDbSymbol(const char* name);
 
-// The function that returns RocksDB's registry. Whichever object exports it
-// counts as a RocksDB.
+// The symbol of ObjectLibrary::Default(). Any program or library that exports
+// it counts as a RocksDB.
 Text RegistrySymbol();
 
-// What `symbol` would mean to the code at `caller` if no loader defined it. If
-// that code cannot see it, any library's will do, `preferred`'s first. Null if
-// there is none. `caller` may be null.
+// The definition of `symbol` that the code at `caller` would use if no loader
+// defined it. If that code can reach none, this is the definition in
+// `preferred`, or else in any library. Null if there is none. `caller` may be
+// null.
 void* HostsDefinition(const char* symbol, const void* caller,
                       const LoadedObject& preferred);
 
-// A RocksDB that fits, or else any that is exported, or else none.
+// An exported RocksDB that the backend can use, or else any exported RocksDB,
+// or else an empty object.
 LoadedObject FindRocksDb();
 
-// An object that has a RocksDB inside, exported or not.
+// A program or library that contains RocksDB, even if it exports none of it.
 LoadedObject FindEmbeddedRocksDb();
 
 // Why aleph cannot run under `rocksdb`; empty if it can.
-Text Misfit(const LoadedObject& rocksdb);
+Text WhyIncompatible(const LoadedObject& rocksdb);
 
-// Why no loader can reach the RocksDB inside `object`.
-Text OutOfReach(const LoadedObject& object);
+// The message for a RocksDB that is linked into `object`, where a loader cannot
+// intercept its calls.
+Text WhyUnreachable(const LoadedObject& object);
 
-// For a loader's destructor: declines if the process has come to have a RocksDB
-// that aleph could not have served, and returns whether it did. It opens no
-// library, since that would run the library's initialisers again.
+// For a loader's destructor. If the process has by now loaded a RocksDB that
+// aleph cannot use, this declines and returns true. It opens no library,
+// because during exit that would run the library's initialisers again.
 bool DeclineOnExit(const char* loader);
 
 }  // namespace aleph::internal

@@ -7,11 +7,13 @@
 namespace aleph::internal {
 namespace {
 
-// Both kinds of hash table give a range or a chain of indexes into the table of
-// symbols. `visit` returns true to stop.
-
-//   words: buckets, first symbol, filter size, shift; the filter; the buckets;
-//   then a word for each symbol, whose lowest bit ends its bucket
+// Calls `visit` with the index of each symbol in the bucket for `symbol` of a
+// DT_GNU_HASH table, until it returns true. The table has, in order:
+//
+//   4 words: bucket count, first hashed symbol, Bloom filter's size, shift
+//   the Bloom filter
+//   the buckets: the index of each one's first symbol
+//   a word for each symbol, whose lowest bit marks the end of a bucket
 template <typename Visit>
 void VisitGnuBucket(const uint32_t* table, const char* symbol,
                     const Visit& visit) {
@@ -30,7 +32,8 @@ void VisitGnuBucket(const uint32_t* table, const char* symbol,
   while (!visit(index) && (chain[index - first] & 1) == 0) ++index;
 }
 
-// The older table is rare, so only its count of symbols is used.
+// The same for a DT_HASH table. That older kind is rare, so this simply visits
+// every symbol.
 template <typename Visit>
 void VisitEverySymbol(const uint32_t* table, const Visit& visit) {
   for (uint32_t index = 0; index < table[1] && !visit(index);) ++index;
@@ -93,33 +96,42 @@ void* LoadedObject::Exported(const char* symbol) const {
   return address;
 }
 
-const void* LoadedObject::Imported(const char* symbol) const {
+const Elf64_Rela* LoadedObject::RelocationOf(const char* symbol) const {
   if (DynamicEntry(DT_RELAENT) != sizeof(Elf64_Rela)) return nullptr;
   const auto* symbols = DynamicTable<ElfW(Sym)>(DT_SYMTAB);
   const auto* names = DynamicTable<char>(DT_STRTAB);
-  // Calls go through one table of relocations, or with -fno-plt the other.
-  constexpr ElfW(Sxword)
-      kTables[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
-  for (const auto& [table, bytes] : kTables) {
+  const auto search = [&](ElfW(Sxword) table, ElfW(Sxword) bytes,
+                          size_t first) -> const Elf64_Rela* {
     const auto* relocations = DynamicTable<Elf64_Rela>(table);
     const size_t count = DynamicEntry(bytes) / sizeof(Elf64_Rela);
-    for (size_t i = 0; i < count; ++i) {
+    for (size_t i = first; i < count; ++i) {
       const ElfW(Sym)& entry = symbols[ELF64_R_SYM(relocations[i].r_info)];
-      if (std::strcmp(names + entry.st_name, symbol) != 0) continue;
-      const void* bound =
-          *reinterpret_cast<void* const*>(base_ + relocations[i].r_offset);
-      // Until the first call, that is a stub of this object's.
-      const bool stub =
-          entry.st_shndx == SHN_UNDEF && At(bound).segments_ == segments_;
-      return stub ? nullptr : bound;
+      if (std::strcmp(names + entry.st_name, symbol) == 0) {
+        return &relocations[i];
+      }
     }
-  }
-  return nullptr;
+    return nullptr;
+  };
+  // Calls go through the first table, or under -fno-plt through the second.
+  // That one begins with DT_RELACOUNT relocations that name no symbol.
+  const Elf64_Rela* found = search(DT_JMPREL, DT_PLTRELSZ, 0);
+  return found != nullptr
+             ? found
+             : search(DT_RELA, DT_RELASZ, DynamicEntry(DT_RELACOUNT));
+}
+
+const void* LoadedObject::Binding(const char* symbol) const {
+  const Elf64_Rela* relocation = RelocationOf(symbol);
+  if (relocation == nullptr) return nullptr;
+  const void* bound =
+      *reinterpret_cast<void* const*>(base_ + relocation->r_offset);
+  // Until the first call, the address is that of a stub in this object.
+  const bool stub =
+      Exported(symbol) == nullptr && At(bound).segments_ == segments_;
+  return stub ? nullptr : bound;
 }
 
 bool LoadedObject::HasConstant(const char* text) const {
-  // Reading more would hold up a process that has nothing to do with RocksDB.
-  constexpr size_t kMostBytes = size_t{64} << 20;
   // Older linkers put constants in the code's segment.
   for (const ElfW(Word) flags : {PF_R, PF_R | PF_X}) {
     bool seen = false;
@@ -127,8 +139,7 @@ bool LoadedObject::HasConstant(const char* text) const {
       const ElfW(Phdr)& segment = segments_[i];
       if (segment.p_type != PT_LOAD || segment.p_flags != flags) continue;
       seen = true;
-      if (segment.p_filesz <= kMostBytes &&
-          memmem(reinterpret_cast<const void*>(base_ + segment.p_vaddr),
+      if (memmem(reinterpret_cast<const void*>(base_ + segment.p_vaddr),
                  segment.p_filesz, text, std::strlen(text) + 1) != nullptr) {
         return true;
       }

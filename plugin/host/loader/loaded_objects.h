@@ -8,7 +8,8 @@
 
 namespace aleph::internal {
 
-// Valid until the library is unloaded.
+// The program or one of its libraries, or empty. It is valid until that library
+// is unloaded.
 class LoadedObject {
  public:
   LoadedObject() = default;
@@ -18,7 +19,7 @@ class LoadedObject {
         segments_(info.dlpi_phdr),
         segment_count_(info.dlpi_phnum) {}
 
-  // The first, in the order of loading, of which `test` is true.
+  // The first object, in the order of loading, for which `test` is true.
   template <typename Test>
   static LoadedObject Find(const Test& test) {
     struct Search {
@@ -36,6 +37,7 @@ class LoadedObject {
     return search.found;
   }
 
+  // The object that contains this address.
   static LoadedObject At(const void* address);
 
   explicit operator bool() const { return segments_ != nullptr; }
@@ -47,15 +49,23 @@ class LoadedObject {
   // The address of a symbol that this very object defines and exports, or null.
   void* Exported(const char* symbol) const;
 
-  // What this object's uses of a function have been bound to. Null if it has
-  // none, or has not yet called it.
-  const void* Imported(const char* symbol) const;
+  // The address that this object's calls to the function `symbol` go to. Null
+  // if it has no such calls, or if the dynamic linker has not yet bound them.
+  const void* Binding(const char* symbol) const;
+
+  // Whether this object calls the function `symbol` through the dynamic linker.
+  bool Calls(const char* symbol) const {
+    return RelocationOf(symbol) != nullptr;
+  }
 
   // Whether this text, with its final zero, is among the object's constants.
+  // This reads all of them, which may be many megabytes.
   bool HasConstant(const char* text) const;
 
  private:
-  // 0 if there is no such entry.
+  // The first relocation that names `symbol`, or null.
+  const Elf64_Rela* RelocationOf(const char* symbol) const;
+  // The value of this entry of the dynamic section, or 0 if there is none.
   ElfW(Addr) DynamicEntry(ElfW(Sxword) tag) const;
   template <typename T>
   const T* DynamicTable(ElfW(Sxword) tag) const;

@@ -1,5 +1,6 @@
-// The libraries that one dlopen() loads all see each other. So this opens a
-// library made on the spot, which has no code and only depends on the others.
+// The libraries that one dlopen() loads can all use each other's symbols. So
+// this makes a stub library in memory, which has no code and only depends on
+// the others, and opens that.
 
 #include "plugin/host/loader/open_beside.h"
 
@@ -23,29 +24,30 @@ namespace {
 // The providers, then the library itself: the order in which they are searched.
 constexpr size_t kNeeded = kProviders + 1;
 
-// The file, up to its table of strings: an empty one, and the libraries' names.
-struct TyingLibrary {
+// The stub's ELF file, except for the string table at its end. That table has
+// an empty string and then the libraries' names.
+struct StubLibrary {
   ElfW(Ehdr) header;
   ElfW(Phdr) segments[3];
   ElfW(Dyn) dynamic[kNeeded + 5];
   ElfW(Sym) null_symbol;
 };
 
-TyingLibrary Tie(const char* const (&names)[kNeeded]) {
-  TyingLibrary file = {__ehdr_start, {}, {}, {}};
+StubLibrary MakeStub(const char* const (&names)[kNeeded]) {
+  StubLibrary file = {__ehdr_start, {}, {}, {}};
   ElfW(Dyn)* entry = file.dynamic;
   size_t string_bytes = 1;
   for (const char* name : names) {
     *entry++ = {DT_NEEDED, {string_bytes}};
     string_bytes += std::strlen(name) + 1;
   }
-  *entry++ = {DT_STRTAB, {sizeof(TyingLibrary)}};
+  *entry++ = {DT_STRTAB, {sizeof(StubLibrary)}};
   *entry++ = {DT_STRSZ, {string_bytes}};
-  *entry++ = {DT_SYMTAB, {offsetof(TyingLibrary, null_symbol)}};
+  *entry++ = {DT_SYMTAB, {offsetof(StubLibrary, null_symbol)}};
   *entry++ = {DT_SYMENT, {sizeof(ElfW(Sym))}};
   *entry = {DT_NULL, {0}};
 
-  file.header.e_phoff = offsetof(TyingLibrary, segments);
+  file.header.e_phoff = offsetof(StubLibrary, segments);
   file.header.e_phnum = sizeof(file.segments) / sizeof(file.segments[0]);
   file.header.e_entry = file.header.e_shoff = 0;
   file.header.e_shnum = file.header.e_shstrndx = 0;
@@ -60,29 +62,29 @@ TyingLibrary Tie(const char* const (&names)[kNeeded]) {
     return header;
   };
   file.segments[0] = segment(PT_LOAD, 0, sizeof(file) + string_bytes);
-  file.segments[1] = segment(PT_DYNAMIC, offsetof(TyingLibrary, dynamic),
-                             sizeof(file.dynamic));
+  file.segments[1] =
+      segment(PT_DYNAMIC, offsetof(StubLibrary, dynamic), sizeof(file.dynamic));
   // Without this, the host's stacks would be made executable.
   file.segments[2] = segment(PT_GNU_STACK, 0, 0);
   return file;
 }
 
-bool WriteTie(int file, const char* const (&names)[kNeeded]) {
+bool WriteStub(int file, const char* const (&names)[kNeeded]) {
   const auto put = [file](const void* data, size_t bytes) {
     return write(file, data, bytes) == static_cast<ssize_t>(bytes);
   };
-  const TyingLibrary tie = Tie(names);
-  bool written = put(&tie, sizeof(tie)) && put("", 1);
+  const StubLibrary stub = MakeStub(names);
+  bool written = put(&stub, sizeof(stub)) && put("", 1);
   for (const char* name : names) {
     written = written && put(name, std::strlen(name) + 1);
   }
   return written;
 }
 
-// The dynamic linker knows a library by the name that it was opened with. If
-// the host has opened one by way of a descriptor, which it has since closed,
-// the plain name of ours would lead to that library. Any number of "./" make
-// another name for the same file.
+// The dynamic linker identifies a library by the name that it was opened with.
+// If the host once opened a library as /proc/self/fd/N and then closed N,
+// opening our file under that name would return the host's library. So this
+// adds "./" to the path until no loaded library has that name.
 Text UnusedNameOf(int file) {
   Text folder = Text::Of("/proc/self/fd/./");
   for (;;) {
@@ -107,7 +109,7 @@ void* OpenBeside(const char* path, const char* const (&providers)[kProviders],
                  Text* error) {
   void* library = nullptr;
   const int file = memfd_create("aleph", MFD_CLOEXEC);
-  if (file < 0 || !WriteTie(file, {providers[0], providers[1], path})) {
+  if (file < 0 || !WriteStub(file, {providers[0], providers[1], path})) {
     *error = Text::Of("cannot make a file in memory: %s", strerror(errno));
   } else if (void* all = dlopen(UnusedNameOf(file).c_str(), RTLD_NOW)) {
     library = dlopen(path, RTLD_NOW | RTLD_NOLOAD);

@@ -10,12 +10,13 @@ namespace aleph::internal {
 
 inline constexpr size_t kProviders = 2;
 
-// As dlopen(path, RTLD_NOW), with the loaded libraries `providers` and their
-// dependencies in reach, in that order. Null, with `error` set, on failure.
+// Like dlopen(path, RTLD_NOW), but the library can also use the symbols of the
+// already loaded libraries `providers` and of their dependencies, in that
+// order. On failure it returns null and sets `error`.
 //
-// A JVM, Python and Node load their RocksDB with RTLD_LOCAL. Promoting it to
-// RTLD_GLOBAL would bind any RocksDB that they load later to this one's
-// globals.
+// A JVM, Python and Node load their RocksDB with RTLD_LOCAL. Reopening it with
+// RTLD_GLOBAL would be simpler, but any other RocksDB that they load later
+// would then use this one's globals.
 void* OpenBeside(const char* path, const char* const (&providers)[kProviders],
                  Text* error);
 

@@ -1,9 +1,10 @@
 // libaleph_preload.so: applies ALEPH_OPTIONS to every database of a host that
 // knows nothing of aleph.
 //
-// It reaches all of the host's children too, and a JVM loads its RocksDB late.
-// So a process with no RocksDB hears nothing from it, and any other hears once:
-// when it is known that the options apply or cannot, and at the latest on exit.
+// The host's child processes inherit LD_PRELOAD, and a JVM loads its RocksDB
+// late. So this library prints nothing in a process that has no RocksDB. In any
+// other it prints whether the options were applied, as soon as that is known,
+// and at the latest on exit.
 
 #include <unistd.h>
 
@@ -39,26 +40,28 @@ bool HasWork() {
   return *variables.options != '\0' || *variables.family_options != '\0';
 }
 
-[[gnu::constructor]] void LookOnLoad() {
+[[gnu::constructor]] void AttachOnLoad() {
   loading_process = getpid();
   LocateBackend();
   if (!HasWork()) return;
   const LoadedObject rocksdb = DefaultRocksDb();
   if (rocksdb && !rocksdb.IsProgram()) {
-    // Now, so that the host knows aleph's names when it reads an OPTIONS file.
+    // Attach before the first open, so that RocksDB knows aleph's names when
+    // the host reads an OPTIONS file.
     Text why_not;
     if (Attach(rocksdb, &why_not) == nullptr) Decline(kLoader, why_not.c_str());
   } else if (const LoadedObject embedding = FindEmbeddedRocksDb()) {
-    Decline(kLoader, OutOfReach(embedding).c_str());
+    Decline(kLoader, WhyUnreachable(embedding).c_str());
   }
 }
 
-[[gnu::destructor]] void LookOnExit() {
+[[gnu::destructor]] void ReportOnExit() {
   if (reached || !HasWork() || getpid() != loading_process ||
       DeclineOnExit(kLoader) || said_not_in_use) {
     return;
   }
-  // This need be no failure: the host's children may have done the work.
+  // This is not always a failure: the host's child processes may have opened
+  // the databases.
   if (const LoadedObject rocksdb = FindRocksDb()) {
     (void)std::fprintf(stderr,
                        "%s: saw no database opened in this process; if there "
@@ -71,7 +74,7 @@ bool HasWork() {
 }  // namespace
 
 Interception::Interception(const void* own, const void* caller)
-    : target_(Intercepted(own, caller)) {
+    : target_(ReplacedFunction(own, caller)) {
   if (!HasWork()) return;
   Text why_not;
   const Backend* backend = Attach(RocksDbOf(caller), &why_not);

@@ -7,14 +7,14 @@
 
 namespace aleph::internal {
 
-// These mentions make the linker export the two functions from a program that
-// links RocksDB statically.
+// If a program links RocksDB statically and also links this library, these
+// references make the linker export the two functions from that program.
 [[gnu::weak, gnu::visibility("default")]] void NewBloomFunction() asm(
     "_ZN7rocksdb20NewBloomFilterPolicyEdb");
 [[gnu::weak, gnu::visibility("default")]] void SkipListConstructor() asm(
     "_ZN7rocksdb15SkipListFactoryC1Em");
-[[gnu::used]] void (*const kMentions[])() = {NewBloomFunction,
-                                             SkipListConstructor};
+[[gnu::used]] void (*const kReferences[])() = {NewBloomFunction,
+                                               SkipListConstructor};
 
 std::shared_ptr<const rocks::FilterPolicy> HostsBloom(double bits_per_key,
                                                       const void* caller) {

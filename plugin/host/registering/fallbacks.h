@@ -1,7 +1,8 @@
-// RocksDB's own objects, for the callers of librocksdb_aleph.so when aleph
-// declines. They come from whichever RocksDB the code at `caller` uses, of any
-// release, and are null if it does not export them. They are never freed: a
-// shared_ptr that owns its object would need the C++ library.
+// RocksDB's own Bloom policy and skip list, which librocksdb_aleph.so returns
+// when aleph declines to run. They come from the RocksDB that the code at
+// `caller` uses, whatever its release, and are null if it does not export them.
+// They are never freed, because a shared_ptr that owns its object needs the C++
+// library.
 
 #pragma once
 

@@ -5,46 +5,46 @@
 #include <cstring>
 
 #include "plugin/fallback_bloom.h"
-#include "plugin/host/loader/refusal.h"
-#include "plugin/host/registering/attempt.h"
+#include "plugin/host/loader/make_error.h"
 #include "plugin/host/registering/fallbacks.h"
+#include "plugin/host/registering/find_backend.h"
 
 namespace aleph::internal {
 
-// Reports a failure as <aleph/c.h> describes.
-static bool SucceedsOrSets(const Attempt& attempt, char** errptr) {
-  if (attempt.backend == nullptr && errptr != nullptr) {
+// If there is no backend, this also sets *errptr as <aleph/c.h> describes.
+static bool HasBackend(const BackendOrError& found, char** errptr) {
+  if (found.backend == nullptr && errptr != nullptr) {
     std::free(*errptr);
-    *errptr = strdup(
-        Text::Of("Invalid argument: %s", attempt.why_not.c_str()).c_str());
+    *errptr =
+        strdup(Text::Of("Invalid argument: %s", found.why_not.c_str()).c_str());
   }
-  return attempt.backend != nullptr;
+  return found.backend != nullptr;
 }
 
 }  // namespace aleph::internal
 
 namespace aleph {
 
-using internal::Attempt;
-using internal::AttemptFromCpp;
 using internal::Backend;
+using internal::BackendOrError;
+using internal::FindBackendForCpp;
 namespace rocks = ROCKSDB_NAMESPACE;
 
 rocks::Status RegisterPlugin() {
-  const Attempt attempt = AttemptFromCpp();
-  if (attempt.backend == nullptr) return internal::Refusal(attempt.why_not);
+  const BackendOrError found = FindBackendForCpp();
+  if (found.backend == nullptr) return internal::MakeError(found.why_not);
   return rocks::Status::OK();
 }
 
 Backend::Policy NewFilterPolicy(double bits_per_key) {
-  const Backend* backend = AttemptFromCpp().backend;
+  const Backend* backend = FindBackendForCpp().backend;
   if (backend != nullptr) return backend->new_policy_of_bits(bits_per_key);
   return internal::HostsBloom(internal::FallbackBloomBits(bits_per_key),
                               __builtin_return_address(0));
 }
 
 Backend::Policy NewFilterPolicy(const FilterPolicyOptions& options) {
-  const Backend* backend = AttemptFromCpp().backend;
+  const Backend* backend = FindBackendForCpp().backend;
   if (backend != nullptr) return backend->new_policy(options);
   return internal::HostsBloom(internal::FallbackBloomBits(options),
                               __builtin_return_address(0));
@@ -52,48 +52,50 @@ Backend::Policy NewFilterPolicy(const FilterPolicyOptions& options) {
 
 std::shared_ptr<rocks::MemTableRepFactory> internal::TryNewMemTableFactory(
     const MemTableOptions& options) {
-  const Backend* backend = AttemptFromCpp().backend;
+  const Backend* backend = FindBackendForCpp().backend;
   if (backend == nullptr) return nullptr;
   return backend->new_memtable_factory(options);
 }
 
 std::optional<MemTableStats> GetMemTableStats(
     const rocks::MemTableRepFactory& factory) {
-  const Backend* backend = AttemptFromCpp().backend;
+  const Backend* backend = FindBackendForCpp().backend;
   if (backend == nullptr) return std::nullopt;
   return backend->get_memtable_stats(factory);
 }
 
 rocks::Status Inspect(rocks::DB& db, Inspection* inspection,
                       const std::vector<rocks::ColumnFamilyHandle*>& handles) {
-  const Attempt attempt = AttemptFromCpp();
-  if (attempt.backend == nullptr) return internal::Refusal(attempt.why_not);
-  return attempt.backend->inspect(db, inspection, handles);
+  const BackendOrError found = FindBackendForCpp();
+  if (found.backend == nullptr) return internal::MakeError(found.why_not);
+  return found.backend->inspect(db, inspection, handles);
 }
 
 }  // namespace aleph
 
-void aleph_register(char** errptr) { SucceedsOrSets(aleph::Attempt(), errptr); }
+void aleph_register(char** errptr) {
+  HasBackend(aleph::internal::FindBackend(), errptr);
+}
 
 void aleph_block_based_options_set_filter_policy(
     rocksdb_block_based_table_options_t* options, const char* policy,
     char** errptr) {
-  const aleph::Attempt attempt;
-  if (!SucceedsOrSets(attempt, errptr)) return;
-  attempt.backend->c_set_policy(options, policy, errptr);
+  const auto found = aleph::internal::FindBackend();
+  if (!HasBackend(found, errptr)) return;
+  found.backend->c_set_policy(options, policy, errptr);
 }
 
 void aleph_options_set_memtable_factory(rocksdb_options_t* options,
                                         const char* factory, char** errptr) {
-  const aleph::Attempt attempt;
-  if (!SucceedsOrSets(attempt, errptr)) return;
-  attempt.backend->c_set_memtable_factory(options, factory, errptr);
+  const auto found = aleph::internal::FindBackend();
+  if (!HasBackend(found, errptr)) return;
+  found.backend->c_set_memtable_factory(options, factory, errptr);
 }
 
 aleph_inspection_t* aleph_inspect(
     rocksdb_t* db, rocksdb_column_family_handle_t* const* handles,
     size_t handle_count, char** errptr) {
-  const aleph::Attempt attempt;
-  if (!SucceedsOrSets(attempt, errptr)) return nullptr;
-  return attempt.backend->c_inspect(db, handles, handle_count, errptr);
+  const auto found = aleph::internal::FindBackend();
+  if (!HasBackend(found, errptr)) return nullptr;
+  return found.backend->c_inspect(db, handles, handle_count, errptr);
 }

@@ -4,16 +4,16 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#include "plugin/host/loader/refusal.h"
-#include "plugin/host/registering/attempt.h"
+#include "plugin/host/loader/make_error.h"
+#include "plugin/host/registering/find_backend.h"
 
 namespace aleph::internal {
 namespace {
 
 pid_t loading_process = 0;
 
-// Having no RocksDB is no failure: it may be loaded later, or this may be a
-// child that has only inherited LD_PRELOAD.
+// It is not a failure if the process has no RocksDB. The host may load one
+// later, or this may be a child process that has only inherited LD_PRELOAD.
 [[gnu::constructor]] void RegisterOnLoad() {
   loading_process = getpid();
   LocateBackend();
@@ -23,14 +23,15 @@ pid_t loading_process = 0;
     DeclineIfRocksDbIsLoaded(rocksdb, why_not);
   }
   if (rocksdb) return;
-  // Only from the global scope can the functions below stand in front of those
-  // of a RocksDB that is still to come.
+  // Moves this library to the global scope. Only from there can the functions
+  // below replace those of a RocksDB that is loaded later.
   dlopen(LoadedObject::At(reinterpret_cast<void*>(RegisterOnLoad)).path(),
          RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
-// For a RocksDB that came later, and never reached the functions below.
-[[gnu::destructor]] void LookOnExit() {
+// Reports an unusable RocksDB that was loaded later and never called the
+// functions below.
+[[gnu::destructor]] void ReportOnExit() {
   if (getpid() == loading_process) DeclineOnExit(kRegisteringLoader);
 }
 
@@ -43,10 +44,10 @@ template <typename Result>
     const rocks::ConfigOptions& config, const std::string& name,
     Result* result) {
   const void* caller = __builtin_return_address(0);
-  const Attempt attempt(RocksDbOf(caller));
+  const BackendOrError found = FindBackend(RocksDbOf(caller));
   const auto hosts = reinterpret_cast<decltype(own)>(
-      Intercepted(reinterpret_cast<const void*>(own), caller));
-  if (hosts == nullptr) return Refusal(attempt.why_not);
+      ReplacedFunction(reinterpret_cast<const void*>(own), caller));
+  if (hosts == nullptr) return MakeError(found.why_not);
   return hosts(config, name, result);
 }
 

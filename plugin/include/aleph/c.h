@@ -14,10 +14,10 @@ extern "C" {
 #endif
 
 /* Makes `alephfilter` and `alephmemtable` known to option strings and OPTIONS
- * files. The shared library and the functions below call it themselves. They
- * all fail if aleph declines to run, as under a RocksDB other than the one that
- * it was built for. With ALEPH_REQUIRED=1 in the environment, declining ends
- * the process instead. */
+ * files. The shared libraries call this when they are loaded, and so does each
+ * function below. All these functions fail if aleph declines to run, as it does
+ * under a RocksDB release that it was not built for. With ALEPH_REQUIRED=1 in
+ * the environment, declining ends the process instead. */
 void aleph_register(char** errptr);
 
 /* `policy` is an option string, such as "alephfilter:10" or

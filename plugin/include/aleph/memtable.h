@@ -12,17 +12,17 @@
 
 namespace aleph {
 
-// Each tag is part of the symbol of the functions that use its struct. A
-// program built against an earlier release calls other symbols, which keep
-// their meaning.
+// The ABI tags on these structs change the symbols of the functions that use
+// them, so that programs built against earlier releases keep working.
 struct [[gnu::abi_tag("v3")]] MemTableOptions {
-  // The false-positive rate at every size up to 8 billion keys, from 1e-6 to
-  // 0.5.
+  // The highest false-positive rate, from 1e-6 to 0.5. It holds however large
+  // the memtable grows, up to 8 billion keys.
   double rate = 0.01;
-  // What stores the entries. Null means RocksDB's skip list.
+  // The factory of the memtables that store the entries; aleph only puts a
+  // filter in front of them. Null means RocksDB's skip list.
   std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory> wrapped;
-  // Filters point lookups by their keys. If false, they are filtered by their
-  // prefixes, and `prefixes` counts as true.
+  // If true, point lookups are filtered by the whole key. If false, they are
+  // filtered by the key's prefix, and `prefixes` counts as true.
   bool whole_keys = true;
   // Also filters seeks by prefix, if the column family has a prefix extractor.
   // This CHANGES ANSWERS, as RocksDB's memtable Bloom filter does: an iterator
@@ -38,13 +38,15 @@ std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory> TryNewMemTableFactory(
 
 }  // namespace internal
 
-// With the default `whole_keys` and `prefixes`, every read gives the answer
-// that the wrapped memtable gives alone. Safe with any comparator: where equal
-// keys may differ in bytes, the filter is bypassed and the LOG says so.
+// Returns a factory for Options::memtable_factory. With the default
+// `whole_keys` and `prefixes`, every read gives the same answer as the wrapped
+// memtable would alone. It is safe with any comparator: if keys with different
+// bytes can compare equal, the filter is not used, and the LOG says so.
 //
-// Never null. If aleph declines to run (see RegisterPlugin()), the result is
-// `options.wrapped`, or else RocksDB's skip list. This is inline so that it can
-// make one even if the program hides its RocksDB from aleph's library.
+// The result is never null. If aleph declines to run (see RegisterPlugin()), it
+// is `options.wrapped`, or else RocksDB's skip list. The function is inline so
+// that it can make that skip list even if the program does not export its
+// RocksDB.
 inline std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory>
 NewMemTableFactory(const MemTableOptions& options = {}) {
   if (auto factory = internal::TryNewMemTableFactory(options)) return factory;
@@ -55,15 +57,18 @@ NewMemTableFactory(const MemTableOptions& options = {}) {
 // Totals over all the memtables that one factory has made. Counts may fall
 // slightly short when threads race.
 struct [[gnu::abi_tag("v2")]] MemTableStats {
-  // Point lookups that asked a filter, and those that it spared the search.
+  // Point lookups that checked a filter, and how many of them skipped the
+  // search of the memtable as a result.
   uint64_t lookups = 0;
   uint64_t lookups_skipped = 0;
-  // Keys and prefixes that the filters took, and their doublings.
+  // Keys and key prefixes added to the filters, and the number of times that a
+  // filter has doubled in size.
   uint64_t entries = 0;
   uint64_t expansions = 0;
-  // What the filters of the memtables now alive occupy.
+  // The memory of the filters of the memtables that still exist.
   uint64_t bytes = 0;
-  // Seeks that asked a filter, and those that it spared the search.
+  // Seeks that checked a filter, and how many of them skipped the search of the
+  // memtable as a result.
   uint64_t seeks = 0;
   uint64_t seeks_skipped = 0;
 };

@@ -26,51 +26,67 @@
 namespace aleph {
 
 // Makes `alephfilter` and `alephmemtable` known to option strings and OPTIONS
-// files. The shared library and the New...() functions call it themselves.
+// files. The shared libraries call this when they are loaded, and so does each
+// New...() function below.
 //
-// aleph declines to run under a RocksDB other than the one that it was built
-// for, or one that the program hides from it. This function then returns the
-// reason, and is the way to check: the New...() functions fall back on
-// RocksDB's own objects. Standard error gets the reason once. With
-// ALEPH_REQUIRED=1 in the environment, declining ends the process instead.
+// aleph declines to run if the program's RocksDB is not the major and minor
+// release that aleph was built for, or if the process already has another
+// release of aleph. (The loader librocksdb_aleph.so has further conditions: see
+// docs/hosts.md.) This function then returns the reason, and prints it once on
+// standard error. Call it to check that aleph is running, because the New...()
+// functions do not fail: they return RocksDB's own objects instead. With
+// ALEPH_REQUIRED=1 in the environment, declining ends the process.
 ROCKSDB_NAMESPACE::Status RegisterPlugin();
 
-// The tag is part of the symbol of each function that takes this. Programs
-// built against release 1.0, whose struct is shorter, call the untagged symbol.
+// The ABI tag changes the symbol of each function that takes this struct, so
+// that programs built against release 1.0, whose struct is shorter, keep
+// working.
 struct [[gnu::abi_tag("v2")]] FilterPolicyOptions {
-  // Asks for the false-positive rate that a Bloom filter of this many bits per
-  // key has. Below 0.5, no filter is built.
+  // Sets the false-positive rate to that of RocksDB's Bloom filter with this
+  // many bits per key. aleph's filter itself is usually smaller. Below 0.5, no
+  // filter is built.
   double bits_per_key = 10;
-  // The rate itself, from 1e-9 to 0.9. Replaces bits_per_key.
+  // Sets the false-positive rate directly, from 1e-9 to 0.9. If set,
+  // bits_per_key is ignored.
   std::optional<double> rate;
-  // The default leaves the choice to aleph, which is mostly quotient.
+  // How filter blocks are encoded: kQuotient is quicker to build, and kCompact
+  // is smaller. With the default, aleph uses kQuotient, except at rates above
+  // 3% or under rates by level, where it chooses for each file.
   Layout layout = Layout::kQuotient;
-  // Replaces layout: compact from this level down, quotient above it. A flush
-  // counts as level -1, and a file of unknown level as bottommost.
+  // If set, `layout` is ignored: files of this LSM level and deeper ones are
+  // compact, and the rest quotient. A flush counts as level -1, and a file of
+  // unknown level as bottommost.
   std::optional<int> compact_from_level;
 
-  // Rates by level: each file gets the rate, and unless one is set above the
-  // layout, that suit its place in the tree. Set at most one of these two.
+  // The next two options turn on rates by level: each SST file gets a
+  // false-positive rate that suits its place in the LSM tree, lower in the
+  // small upper levels and higher in the last. Set at most one of them.
   //
-  // Lookups of absent keys waste as many reads as with bits_per_key or rate in
-  // every file, in the least memory.
+  // Uses as little memory as it can, while lookups of absent keys waste as many
+  // reads, on average, as they would if every file had `bits_per_key` or
+  // `rate`.
   bool auto_rates = false;
-  // The filters take this many bits per key on average, from 2 to 28, and waste
-  // the fewest reads. It cannot be set together with bits_per_key or rate.
+  // Wastes as few reads as it can, while the filters take this many bits per
+  // key on average, from 2 to 28. It cannot be set together with bits_per_key
+  // or rate.
   std::optional<double> budget_bits_per_key;
 
-  // Overrides all of the above: new files get this filter of RocksDB's own,
-  // such as "bloomfilter:10", and aleph's files stay filtered.
+  // For moving a database off aleph. If this names one of RocksDB's own
+  // policies, such as "bloomfilter:10", new files get that filter and all the
+  // options above are ignored. Existing files with aleph's filters stay
+  // filtered.
   std::string write_as;
 };
 
-// As with RocksDB's own policies, keys that the comparator holds equal must be
-// equal byte for byte, timestamps aside.
+// Returns a policy for BlockBasedTableOptions::filter_policy. As with RocksDB's
+// own policies, two keys that the comparator treats as equal must have the same
+// bytes, apart from their timestamps.
 //
-// If aleph declines to run, the result is RocksDB's Bloom policy with the bits
-// per key, the rate or the budget asked for, or with the bits of `write_as`. It
-// is null only if the program does not export rocksdb::NewBloomFilterPolicy()
-// either, as when it links a static RocksDB with --exclude-libs.
+// If aleph declines to run, the result is RocksDB's Bloom policy, with the bits
+// per key, the rate or the budget asked for, or with the bits of `write_as`.
+// The result can be null only through the loader librocksdb_aleph.so, in a
+// program that links RocksDB statically and hides
+// rocksdb::NewBloomFilterPolicy().
 std::shared_ptr<const ROCKSDB_NAMESPACE::FilterPolicy> NewFilterPolicy(
     double bits_per_key);
 std::shared_ptr<const ROCKSDB_NAMESPACE::FilterPolicy> NewFilterPolicy(

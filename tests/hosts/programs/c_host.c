@@ -44,6 +44,10 @@ static void TryLibrary(const char* path, void* table, void* options) {
 
 #ifdef NO_ROCKSDB
 
+/* A loader that searched this program's constants would take this for a sign of
+ * a hidden RocksDB. */
+const char* const kDecoy = "rocksdb.ReverseBytewiseComparator";
+
 int main(int argc, char** argv) {
   if (argc > 2) TryLibrary(argv[2], NULL, NULL);
   printf("ran to the end\n");

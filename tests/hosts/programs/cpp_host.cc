@@ -1,6 +1,6 @@
-// A program that is linked with aleph, and uses what its C++ functions return
-// without looking. It also calls the symbols of earlier releases: 1.1's unless
-// built with ONLY_TODAYS, and 1.0's unless built with that or FROM_RELEASE_11.
+// A program that is linked with aleph, and uses the results of its C++
+// functions without checking them. Unless it is built with ONLY_CURRENT, it
+// also calls the symbols of releases 1.0 and 1.1.
 //
 //   cpp_host DB
 
@@ -43,7 +43,8 @@ NewFactory(const MemTableOptions&) asm(
 std::optional<Stats> GetStats(const rocks::MemTableRepFactory&) asm(
     "_ZN5aleph16GetMemTableStatsERKN7rocksdb18MemTableRepFactoryE");
 
-// Followed by bytes that would be bad options, and that must not be written.
+// A value, followed by bytes that aleph must not touch. If read, they would be
+// invalid options.
 template <typename T>
 struct Fenced {
   T value;
@@ -73,7 +74,7 @@ namespace {
 using Policy = std::shared_ptr<const rocks::FilterPolicy>;
 using Factory = std::shared_ptr<rocks::MemTableRepFactory>;
 
-#if defined(ONLY_TODAYS) || defined(FROM_RELEASE_11)
+#ifdef ONLY_CURRENT
 Policy OldestPolicy() {
   FilterPolicyOptions options;
   options.rate = old::PolicyOptions().rate;
@@ -179,11 +180,11 @@ int Run(const char* path) {
   Report("flush", db->Flush({}));
   std::string value;
   Report("get", db->Get({}, Key(7), &value));
-  PrintOldestStats(options.memtable_factory);
+  PrintOldestStats(db->GetOptions().memtable_factory);
   Inspection inspection;
   Report("inspect", Inspect(*db, &inspection));
   std::printf("%s", inspection.text.c_str());
-#ifndef ONLY_TODAYS
+#ifndef ONLY_CURRENT
   PrintSeeks(path);
 #endif
   return EXIT_SUCCESS;

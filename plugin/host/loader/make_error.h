@@ -1,4 +1,4 @@
-// An error of RocksDB's kind, made without RocksDB or the C++ library.
+// Makes a rocksdb::Status without calling RocksDB or the C++ library.
 
 #pragma once
 
@@ -10,15 +10,16 @@
 #include "plugin/compat/version.h"
 #include "plugin/host/loader/text.h"
 
-// Status's inline functions name this, but here they free only null pointers.
+// Status's inline functions refer to this operator. In a loader they only ever
+// pass it null, so it need not be there.
 [[gnu::weak]] void operator delete[](void*) noexcept;
 
 namespace aleph::internal {
 
-// As Status::InvalidArgument(reason).
-inline rocks::Status Refusal(const Text& reason) {
-  struct Refused : rocks::Status {
-    explicit Refused(const char* message) : Status(kInvalidArgument) {
+// The same as Status::InvalidArgument(reason).
+inline rocks::Status MakeError(const Text& reason) {
+  struct Error : rocks::Status {
+    explicit Error(const char* message) : Status(kInvalidArgument) {
       state_.reset(message);
     }
   };
@@ -29,7 +30,7 @@ inline rocks::Status Refusal(const Text& reason) {
   const size_t bytes = std::strlen(reason.c_str()) + 1;
   void* message = new_array != nullptr ? new_array(bytes) : std::malloc(bytes);
   if (message != nullptr) std::memcpy(message, reason.c_str(), bytes);
-  return Refused(static_cast<const char*>(message));
+  return Error(static_cast<const char*>(message));
 }
 
 }  // namespace aleph::internal
