@@ -32,6 +32,26 @@ BlockFormat FormatNamedBy(const std::string& spec) {
 
 }  // namespace
 
+const char* NameOf(BlockFormat format) {
+  switch (format) {
+    case BlockFormat::kEmpty:
+      return "empty";
+    case BlockFormat::kMatchAll:
+      return "match-all";
+    case BlockFormat::kBloom:
+      return "bloom";
+    case BlockFormat::kRibbon:
+      return "ribbon";
+    case BlockFormat::kAlephQuotient:
+      return "aleph";
+    case BlockFormat::kAlephCompact:
+      return "aleph-compact";
+    case BlockFormat::kUnknown:
+      break;
+  }
+  return "unknown";
+}
+
 Policy::Policy(std::string spec, rocksdb::BlockBasedTableOptions table_options)
     : spec_(std::move(spec)),
       format_(FormatNamedBy(spec_)),
@@ -87,7 +107,7 @@ void Policy::Fail(const std::string& cause) const {
 
 void Policy::CheckFormat(const Block& block) const {
   if (format_ == BlockFormat::kUnknown) return;
-  const BlockFormat built = FormatOf(block.bytes.ToStringView());
+  const BlockFormat built = internal::FormatOf(block.bytes.ToStringView());
   const BlockFormat expected = block.keys == 0 ? BlockFormat::kEmpty : format_;
   const bool bloom_for_ribbon =
       expected == BlockFormat::kRibbon && built == BlockFormat::kBloom &&

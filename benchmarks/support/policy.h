@@ -11,11 +11,18 @@
 #include <memory>
 #include <string>
 
-#include "benchmarks/support/block_format.h"
 #include "benchmarks/support/keys.h"
 #include "plugin/compat/filter_bits.h"
+#include "plugin/inspect/block_format.h"
 
 namespace aleph::measure {
+
+using internal::BlockFormat;
+
+// The name of a format in the tools' messages, tables and JSON, such as
+// "bloom". Some differ from aleph::Inspect()'s: its "aleph-quotient" is "aleph"
+// here.
+const char* NameOf(BlockFormat format);
 
 // A finished filter. `bytes` points into `buffer`, or at static storage.
 struct Block {

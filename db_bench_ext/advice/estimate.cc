@@ -87,7 +87,7 @@ std::optional<double> BitsInUse(const SurveyedFamily& family) {
     matches += file.keys * file.rate;
     blocks += file.filter.blocks;
     bytes += file.filter.bytes;
-    only_bloom = only_bloom && file.filter.Kind() == "bloom";
+    only_bloom = only_bloom && file.FilterName() == "bloom";
   }
   if (keys == 0) return std::nullopt;
   // A block may be rounded up by 512 bits, and rates by level differ at will.
@@ -111,7 +111,7 @@ std::optional<Advice> Advise(const SurveyedFamily& family, double usual_bits,
   std::map<std::string, double> keys_by_kind;
   for (const SurveyedFile& file : files) {
     advice.keys += file.keys;
-    keys_by_kind[file.filter.Kind()] += file.keys;
+    keys_by_kind[file.FilterName()] += file.keys;
   }
   // Ribbon and aleph each write some blocks in another format.
   advice.filter = "mixed";

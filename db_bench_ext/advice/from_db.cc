@@ -27,13 +27,12 @@ void ListEveryFile(const Survey& survey, Section& section) {
   std::map<std::string, size_t> files_by_kind;
   for (const SurveyedFamily& family : survey.families) {
     for (const SurveyedFile& file : family.files) {
-      const FileFilter& filter = file.filter;
       section.listing.push_back(
           {file.name, family.name, std::to_string(file.level),
-           std::to_string(filter.table_keys),
-           filter.Kind() + (file.filter_read ? "" : " (estimate)"),
-           std::to_string(filter.bytes)});
-      ++files_by_kind[filter.Kind()];
+           std::to_string(file.table_keys),
+           file.FilterName() + (file.filter_read ? "" : " (estimate)"),
+           std::to_string(file.filter.bytes)});
+      ++files_by_kind[file.FilterName()];
     }
   }
   section.AddNote(fmt::format(

@@ -156,7 +156,7 @@ class Sampler {
     const bool whole = room >= file.keys;
     std::optional<measure::KeyList> keys;
     try {
-      keys = ReadFilterKeys(file, file.filter,
+      keys = ReadFilterKeys(file, file,
                             whole ? SIZE_MAX : static_cast<size_t>(room));
       any_sound_ = true;
     } catch (const Damaged& damage) {
@@ -171,8 +171,7 @@ class Sampler {
           " that this RocksDB cannot read without their owner's code.");
       keys.emplace();
     } else if (whole && !file.keys_counted) {
-      file.keys =
-          keys->size() + (file.filter.whole_keys ? file.filter.deletions : 0);
+      file.keys = keys->size() + (file.whole_keys ? file.deletions : 0);
       file.keys_counted = true;
     }
     keys->GenerateUpTo(measure::kPresent, whole ? file.keys : room);
@@ -196,7 +195,7 @@ class Sampler {
       const double index_bytes =
           file.partitions.bytes == 0
               ? 0
-              : built.blocks * file.filter.partition_entry_bytes;
+              : built.blocks * file.partition_entry_bytes;
       tallies.push_back({count, built.bytes + index_bytes,
                          count * built.false_positives / queries,
                          count < file.keys ? HUGE_VAL : built.peak_bytes});

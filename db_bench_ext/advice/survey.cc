@@ -39,7 +39,7 @@ Strings ReadAllFacts(std::vector<SurveyedFile>& files) {
       for (size_t i = next++; i < files.size(); i = next++) {
         ThrowIfInterrupted();
         failures[i] = TryReading(files[i], [&] {
-          files[i].filter = {ReadFacts(files[i]), {}};
+          static_cast<TableFacts&>(files[i]) = ReadFacts(files[i]);
         });
       }
     });
@@ -52,20 +52,19 @@ Strings ReadAllFacts(std::vector<SurveyedFile>& files) {
 // large values the index has an entry for every few keys, and fills first.
 measure::Partitions PartitionsOf(const SurveyedFile& file,
                                  const FamilyOptions& options) {
-  if (!options.partitioned.value_or(file.filter.partitioned)) return {};
+  if (!options.partitioned.value_or(file.partitioned)) return {};
   const double limit = options.table.metadata_block_size;
   const double share = 1 - options.table.block_size_deviation / 100.0;
   const size_t bytes = std::max(1.0, std::ceil(limit * share));
-  if (!options.cut_with_index || file.filter.index_bytes == 0) return {bytes};
+  if (!options.cut_with_index || file.index_bytes == 0) return {bytes};
 
   // The index has an entry for each data block, and stops one short of full.
-  const double blocks = file.filter.data_blocks;
-  const double entries =
-      std::floor(limit * blocks / file.filter.index_bytes - 0.5);
+  const double blocks = file.data_blocks;
+  const double entries = std::floor(limit * blocks / file.index_bytes - 0.5);
   double keys = std::max(entries, 1.0) * file.keys / blocks;
   // If the index's partitions were nearly full, their count tells it better.
-  const double count = file.filter.index_partitions;
-  if (count > 1 && file.filter.index_bytes > 0.9 * limit * (count - 1)) {
+  const double count = file.index_partitions;
+  if (count > 1 && file.index_bytes > 0.9 * limit * (count - 1)) {
     keys = std::clamp(keys, file.keys / count, file.keys / (count - 1));
   }
   return {bytes, static_cast<size_t>(std::max(1.0, std::round(keys)))};
@@ -81,17 +80,19 @@ class FilterReader {
     FileFilter& filter = file.filter;
     // A tenth of a bit per key is at most 7% of the rate.
     const Likeness likeness = {
-        file.family.get(), file.level, filter.policy, filter.partitioned,
+        file.family.get(), file.level, file.policy, file.partitioned,
         std::lround(80 * filter.bytes / std::max(file.keys, 1.0))};
     const auto like = read_.find(likeness);
-    FilterContents& contents = filter;
     if (filter.bytes > allowance_ && like != read_.end()) {
-      contents = like->second;
+      FileFilter assumed = like->second;
+      assumed.keys = filter.keys;
+      assumed.bytes = filter.bytes;
+      filter = assumed;
       return false;
     }
     allowance_ -= std::min(allowance_, filter.bytes);
-    contents = ReadFilterContents(file);
-    if (!contents.damaged) read_[likeness] = contents;
+    ReadFilterBlocks(file, filter);
+    if (filter.error.empty()) read_[likeness] = filter;
     return true;
   }
 
@@ -99,7 +100,7 @@ class FilterReader {
   using Likeness = std::tuple<const Family*, int, std::string, bool, int64_t>;
 
   uint64_t allowance_;
-  std::map<Likeness, FilterContents> read_;
+  std::map<Likeness, FileFilter> read_;
 };
 
 // Where a filter's bytes do not give its rate, the family's others do.
@@ -107,24 +108,26 @@ void SettleRates(SurveyedFamily& family, Caveats& caveats) {
   double keys = 0;
   double matches = 0;
   for (const SurveyedFile& file : family.files) {
-    if (!file.filter.rate) continue;
+    if (std::isnan(file.filter.rate)) continue;
     keys += file.keys;
-    matches += file.keys * *file.filter.rate;
+    matches += file.keys * file.filter.rate;
   }
   for (SurveyedFile& file : family.files) {
     if (file.filter.bytes == 0) continue;
-    const double bits = 8 * file.filter.bytes / std::max(file.keys, 1.0);
-    file.rate = file.filter.rate.value_or(
-        keys != 0 ? matches / keys
-                  : internal::BloomRate(std::clamp(bits, 1.0, 100.0)));
-    if (file.filter.damaged) {
+    file.rate = file.filter.rate;
+    if (!std::isnan(file.rate)) continue;
+    const double bits =
+        std::clamp(8 * file.filter.bytes / std::max(file.keys, 1.0),
+                   internal::kLeastBloomBits, internal::kMostBloomBits);
+    file.rate = keys != 0 ? matches / keys : internal::BloomRate(bits);
+    if (!file.filter.error.empty()) {
       caveats.Add(family.name,
                   "the filter block is damaged, so its rate is a guess. A "
                   "compaction of the file writes a new one",
                   file.name);
-    } else if (!file.filter.rate) {
+    } else {
       caveats.Add(family.name,
-                  "the rate of " + file.filter.policy +
+                  "the rate of " + file.policy +
                       " is unknown here, and is taken from the family's other "
                       "filters or from Bloom's at that size",
                   file.name);
@@ -142,7 +145,7 @@ Survey SurveyDatabase(const std::string& folder, const Strings& more_folders,
   }
   std::vector<SurveyedFile> files;
   files.reserve(database.files.size());
-  for (const LiveFile& file : database.files) files.push_back({file});
+  for (const LiveFile& file : database.files) files.push_back({file, {}});
   Strings failures = ReadAllFacts(files);
 
   const DatabaseOptions all_options(folder);
@@ -159,9 +162,8 @@ Survey SurveyDatabase(const std::string& folder, const Strings& more_folders,
     for (; i < files.size() && files[i].family == listed; ++i) {
       ThrowIfInterrupted();
       SurveyedFile& file = files[i];
-      file.keys_counted = file.filter.filter_keys != 0;
-      file.keys =
-          file.keys_counted ? file.filter.filter_keys : file.filter.table_keys;
+      file.keys_counted = file.filter.keys != 0;
+      file.keys = file.keys_counted ? file.filter.keys : file.table_keys;
       file.partitions = PartitionsOf(file, family.options);
       if (failures[i].empty() && file.filter.bytes != 0) {
         failures[i] = TryReading(file, [&] {

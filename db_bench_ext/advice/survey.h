@@ -13,8 +13,7 @@
 
 namespace aleph::bench {
 
-struct SurveyedFile : LiveFile {
-  FileFilter filter = {};
+struct SurveyedFile : LiveFile, TableFacts {
   bool filter_read = true;  // If not, its contents are those of a like file.
   // What a filter holds, or would. Counted, or else only the file's entries.
   double keys = 0;

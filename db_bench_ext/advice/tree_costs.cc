@@ -33,9 +33,9 @@ double FileBytes(const BlockBuilder& builder, const SurveyedFile& file) {
       std::clamp<uint64_t>(builder.EstimateKeys(file.partitions.bytes), 1,
                            file.partitions.most_keys);
   const auto partition = [&](uint64_t count) {
-    return count == 0 ? 0
-                      : builder.EstimateBytes(count) +
-                            file.filter.partition_entry_bytes;
+    return count == 0
+               ? 0
+               : builder.EstimateBytes(count) + file.partition_entry_bytes;
   };
   const uint64_t whole = keys / each;
   return whole * partition(each) + partition(keys % each);

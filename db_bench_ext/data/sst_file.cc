@@ -1,13 +1,11 @@
 #include "db_bench_ext/data/sst_file.h"
 
 #include <algorithm>
+#include <cmath>
 
-#include "benchmarks/support/measure.h"
-#include "core/hash.h"
-#include "core/sealed/block_summary.h"
+#include "benchmarks/support/policy.h"
 #include "db_bench_ext/base/fail.h"
 #include "db_bench_ext/data/table_tail.h"
-#include "plugin/compat/builtin_block.h"
 #include "plugin/compat/builtin_filters.h"
 
 namespace aleph::bench {
@@ -19,32 +17,13 @@ bool IsBuiltinName(const std::string& name) {
          name == "ribbonfilter" || absl::StartsWith(name, "rocksdb.internal.");
 }
 
-double RateOfBlock(measure::BlockFormat format, std::string_view block) {
-  if (internal::ParseBuiltinBlock(block).kind ==
-      internal::BuiltinKind::kLegacyBloom) {
-    // No model fits it well, but its rate is high enough to be counted.
-    static const measure::Policy kReadsBloom("bloomfilter:10");
-    const size_t queries = std::min<size_t>(4 * block.size(), 100'000);
-    const size_t first =
-        internal::Hash(block.substr(0, 64)) / 2;  // New keys for each.
-    return 1.0 *
-           measure::CountFalsePositives(*kReadsBloom.NewReader(block), first,
-                                        first + queries) /
-           queries;
-  }
-  const bool builtin = format == measure::BlockFormat::kBloom ||
-                       format == measure::BlockFormat::kRibbon;
-  return builtin ? internal::BuiltinBlockRate(block)
-                 : internal::Summarize(block).rate;
-}
-
 }  // namespace
 
-std::string FileFilter::Kind() const {
-  if (bytes == 0) return "none";
-  if (damaged) return "damaged";
+std::string TableFacts::FilterName() const {
+  if (filter.bytes == 0) return "none";
+  if (!filter.error.empty()) return "damaged";
   Strings names;
-  for (const auto& [format, size] : bytes_by_format) {
+  for (const auto& [format, size] : filter.bytes_by_format) {
     if (format != measure::BlockFormat::kEmpty) {
       names.emplace_back(measure::NameOf(format));
     }
@@ -52,15 +31,15 @@ std::string FileFilter::Kind() const {
   return names.empty() ? "other: " + policy : absl::StrJoin(names, "+");
 }
 
-FileFacts ReadFacts(const LiveFile& file) {
+TableFacts ReadFacts(const LiveFile& file) {
   const TableTail tail(file.path);
   const uint64_t entries = tail.Number("num.entries");
   const uint64_t ranges = tail.Number("num.range-deletions");
-  FileFacts facts;
+  TableFacts facts;
   facts.table_keys = entries - std::min(entries, ranges);
   facts.deletions = std::max(tail.Number("deleted.keys"), ranges) - ranges;
-  facts.filter_keys = tail.Number("num.filter_entries");
-  facts.bytes = tail.Number("filter.size");
+  facts.filter.keys = tail.Number("num.filter_entries");
+  facts.filter.bytes = tail.Number("filter.size");
   facts.policy = tail.Text("filter.policy");
   facts.prefix_extractor = tail.Text("prefix.extractor.name");
   if (facts.prefix_extractor == "nullptr") facts.prefix_extractor.clear();
@@ -80,37 +59,34 @@ FileFacts ReadFacts(const LiveFile& file) {
   return facts;
 }
 
-FilterContents ReadFilterContents(const LiveFile& file) {
+void ReadFilterBlocks(const LiveFile& file, FileFilter& filter) {
   TableTail tail(file.path);
-  FilterContents contents;
   if (tail.FilterName().empty()) {
-    contents.rate = 1;
-    return contents;
+    filter.rate = 1;
+    return;
   }
-  // A partition's share of the bytes stands for its share of the lookups.
-  double bytes = 0;
-  double matching_bytes = 0;
   try {
     tail.ReadFilter([&](std::string_view block) {
-      ++contents.blocks;
-      if (!IsBuiltinName(tail.FilterName())) return;
-      const measure::BlockFormat format = measure::FormatOf(block);
-      contents.bytes_by_format[format] += block.size();
-      if (format == measure::BlockFormat::kUnknown) throw Damaged("no format");
-      if (format == measure::BlockFormat::kEmpty) return;
-      bytes += block.size();
-      matching_bytes += block.size() * RateOfBlock(format, block);
+      if (!IsBuiltinName(tail.FilterName())) {
+        ++filter.blocks;
+        return;
+      }
+      filter.AddBlock(block);
+      if (filter.bytes_by_format.count(measure::BlockFormat::kUnknown) != 0) {
+        throw Damaged("a block has no known format");
+      }
     });
-  } catch (const Damaged&) {
-    contents.damaged = true;
+  } catch (const Damaged& damage) {
+    filter.error = damage.what();
+    filter.rate = NAN;
   }
-  if (bytes != 0 && !contents.damaged) contents.rate = matching_bytes / bytes;
-  return contents;
 }
 
-FileFilter InspectFilter(const LiveFile& file) {
+TableFacts ReadFactsAndFilter(const LiveFile& file) {
   try {
-    return {ReadFacts(file), ReadFilterContents(file)};
+    TableFacts facts = ReadFacts(file);
+    ReadFilterBlocks(file, facts.filter);
+    return facts;
   } catch (const std::runtime_error& error) {
     Fail("cannot read {}: {}.", file.path, error.what());
   }

@@ -26,7 +26,7 @@ class DiscardingMerge : public rocksdb::MergeOperator {
 
 // Empty if the file needs a comparator or an extractor that RocksDB lacks.
 std::optional<rocksdb::Options> ReaderOptions(const LiveFile& file,
-                                              const FileFacts& facts) {
+                                              const TableFacts& facts) {
   absl::string_view comparator = file.family->comparator;
   if (facts.timestamps_dropped) absl::ConsumeSuffix(&comparator, ".u64ts");
   rocksdb::ConfigOptions strict;
@@ -56,7 +56,7 @@ bool Readable(const rocksdb::Status& status) {
 }  // namespace
 
 std::optional<measure::KeyList> ReadFilterKeys(const LiveFile& file,
-                                               const FileFacts& facts,
+                                               const TableFacts& facts,
                                                size_t most) {
   const auto options = ReaderOptions(file, facts);
   if (!options) return std::nullopt;

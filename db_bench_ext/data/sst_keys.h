@@ -18,7 +18,7 @@ namespace aleph::bench {
 // prefix extractor, a later RocksDB, or a compression library. Throws Damaged
 // for a wrong checksum, and Interrupted if the user asks to stop.
 std::optional<measure::KeyList> ReadFilterKeys(const LiveFile& file,
-                                               const FileFacts& facts,
+                                               const TableFacts& facts,
                                                size_t most);
 
 }  // namespace aleph::bench

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/support/block_format.h"
 #include "db_bench_ext/cli/flags.h"
 #include "db_bench_ext/driver/options_file.h"
+#include "plugin/inspect/block_format.h"
 
 namespace aleph::bench {
 
@@ -23,7 +23,7 @@ struct Candidate {
   std::string name;
   OptionMap options;  // All that sets it apart from the others.
   // What its filter blocks must be, where the name settles that.
-  std::optional<measure::BlockFormat> format = {};
+  std::optional<internal::BlockFormat> format = {};
 
   bool IsFilter() const { return options.count(kPolicyOption) != 0; }
   const std::string& Policy() const { return options.at(kPolicyOption); }

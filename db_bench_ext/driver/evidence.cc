@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "benchmarks/support/policy.h"
 #include "db_bench_ext/base/files.h"
 #include "db_bench_ext/data/database.h"
 #include "db_bench_ext/data/sst_file.h"
@@ -41,11 +42,14 @@ std::vector<LiveFile> BenchmarkFiles(const std::string& database) {
 }
 
 void CheckFile(const Candidate& candidate, const LiveFile& file,
-               const FileFilter& filter) {
-  if (filter.damaged) NotInUse(candidate, file.name + " has a damaged filter.");
-  if (!absl::StrContains(candidate.Policy(), filter.policy)) {
+               const TableFacts& facts) {
+  const FileFilter& filter = facts.filter;
+  if (!filter.error.empty()) {
+    NotInUse(candidate, file.name + " has a damaged filter.");
+  }
+  if (!absl::StrContains(candidate.Policy(), facts.policy)) {
     NotInUse(candidate, fmt::format("{} was written with the policy {}.",
-                                    file.name, filter.policy));
+                                    file.name, facts.policy));
   }
   if (filter.bytes_by_format.count(measure::BlockFormat::kMatchAll) != 0) {
     NotInUse(candidate, file.name + " has a filter that matches every key.");
@@ -88,12 +92,13 @@ double CheckSstFilters(const Candidate& candidate, const std::string& database,
   double expected_bytes = 0;
   std::string other_format;
   for (const LiveFile& file : BenchmarkFiles(database)) {
-    const FileFilter filter = InspectFilter(file);
-    keys += filter.table_keys;
+    const TableFacts facts = ReadFactsAndFilter(file);
+    const FileFilter& filter = facts.filter;
+    keys += facts.table_keys;
     bytes += filter.bytes;
     if (filter.bytes != 0) {
-      CheckFile(candidate, file, filter);
-    } else if (candidate.Policy() != kNoPolicy && filter.table_keys != 0 &&
+      CheckFile(candidate, file, facts);
+    } else if (candidate.Policy() != kNoPolicy && facts.table_keys != 0 &&
                !last_level_unfiltered) {
       NotInUse(candidate, file.name +
                               " has no filter. One needs --whole_key_filtering "

@@ -1,30 +1,40 @@
-// What the filter of one SST file is, judged from its blocks. The file's
-// properties name only the policy, which may have written another's blocks.
+// The filter of one SST file, as aleph::Inspect() and db_bench_ext both see it.
+// It is described from its blocks, because the table properties name only the
+// policy, and a policy can write several formats.
 
 #pragma once
 
-#include <rocksdb/options.h>
-
+#include <cmath>
 #include <cstdint>
+#include <map>
 #include <string>
+#include <string_view>
 
-#include "plugin/compat/version.h"
+#include "plugin/inspect/block_format.h"
 
 namespace aleph::internal {
 
 struct FileFilter {
-  // As Inspection::Level::filter.
-  std::string kind;
+  // Takes in the full filter, or the next partition. Throws std::bad_alloc.
+  void AddBlock(std::string_view block);
+
+  // From the table properties, and 0 if the file has no filter. `keys` includes
+  // key prefixes, and is also 0 in files from before RocksDB 6.21. `bytes`
+  // includes the index of the partitions.
   uint64_t keys = 0;
   uint64_t bytes = 0;
-  double rate = 1;
-  // Why the kind is "unreadable"; otherwise empty.
-  std::string error{};
-};
 
-// `options` are those of the file's family, and the database's Env. Throws
-// std::bad_alloc.
-FileFilter DescribeFilter(const std::string& path,
-                          const rocks::Options& options);
+  // From the blocks. One file may have several formats: the Ribbon policy, for
+  // example, writes a small partition as Bloom.
+  uint64_t blocks = 0;
+  std::map<BlockFormat, uint64_t> bytes_by_format = {};
+  bool has_aleph_block = false;
+  // The fraction of absent keys expected to match, or NaN if it is unknown.
+  // Partitions are weighted by size, since a larger one gets more lookups.
+  double rate = NAN;
+
+  // Why the filter could not be read, or empty if it could.
+  std::string error = {};
+};
 
 }  // namespace aleph::internal

@@ -1,10 +1,12 @@
 #include "plugin/inspect/filter_blocks.h"
 
 #include <rocksdb/cache.h>
+#include <rocksdb/env.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/sst_file_reader.h>
 #include <rocksdb/table.h>
 
+#include <cstring>
 #include <exception>
 #include <memory>
 
@@ -16,12 +18,11 @@ namespace {
 
 // Opening a file hands its filter, or every partition of it, to the policy that
 // goes by the name in the file.
-class VisitingPolicy : public rocks::FilterPolicy {
+class DescribingPolicy : public rocks::FilterPolicy {
  public:
-  explicit VisitingPolicy(const std::function<void(std::string_view)>& visit)
-      : visit_(visit) {}
+  explicit DescribingPolicy(FileFilter& filter) : filter_(filter) {}
 
-  const char* Name() const override { return "VisitingPolicy"; }
+  const char* Name() const override { return "DescribingPolicy"; }
   const char* CompatibilityName() const override {
     return kBuiltinCompatibilityName;
   }
@@ -34,7 +35,7 @@ class VisitingPolicy : public rocks::FilterPolicy {
   rocks::FilterBitsReader* GetFilterBitsReader(
       const rocks::Slice& contents) const override {
     try {
-      visit_(contents.ToStringView());
+      filter_.AddBlock(contents.ToStringView());
     } catch (const std::exception&) {
       thrown_ = std::current_exception();
     }
@@ -47,27 +48,62 @@ class VisitingPolicy : public rocks::FilterPolicy {
   }
 
  private:
-  const std::function<void(std::string_view)>& visit_;
+  FileFilter& filter_;
   mutable std::exception_ptr thrown_;
 };
 
+// Whether the file is a whole table of one of RocksDB's other formats, each of
+// which ends in a number of its own.
+bool IsAnotherFormat(const std::string& path, rocks::Env& env) {
+  constexpr uint64_t kPlain = 0x8242229663bf9564;
+  constexpr uint64_t kLegacyPlain = 0x4f3418eb7a8f13b8;
+  constexpr uint64_t kCuckoo = 0x926789d0c5f17873;
+  uint64_t size = 0;
+  std::unique_ptr<rocks::RandomAccessFile> file;
+  char scratch[sizeof(uint64_t)];
+  rocks::Slice end;
+  if (!env.GetFileSize(path, &size).ok() || size < sizeof(scratch) ||
+      !env.NewRandomAccessFile(path, &file, {}).ok() ||
+      !file->Read(size - sizeof(scratch), sizeof(scratch), &end, scratch)
+           .ok()) {
+    return false;
+  }
+  uint64_t magic = 0;
+  std::memcpy(&magic, end.data(), end.size());
+  return magic == kPlain || magic == kLegacyPlain || magic == kCuckoo;
+}
+
 }  // namespace
 
-rocks::Status ReadFilterBlocks(
-    const std::string& path, rocks::Options options,
-    const std::function<void(std::string_view block)>& visit,
-    rocks::TableProperties* properties) {
-  const auto policy = std::make_shared<VisitingPolicy>(visit);
-  rocks::BlockBasedTableOptions table;
-  table.filter_policy = policy;
-  // Partitions are read only into a cache. This one keeps none of them.
-  table.block_cache = rocks::NewLRUCache(0, /*num_shard_bits=*/0);
-  options.table_factory.reset(rocks::NewBlockBasedTableFactory(table));
-  rocks::SstFileReader reader(options);
-  rocks::Status status = reader.Open(path);
-  policy->Rethrow();
-  if (status.ok()) *properties = *reader.GetTableProperties();
-  return status;
+FileFilter ReadFileFilter(const std::string& path, rocks::Options options) {
+  FileFilter filter;
+  std::string error;
+  try {
+    const auto policy = std::make_shared<DescribingPolicy>(filter);
+    rocks::BlockBasedTableOptions table;
+    table.filter_policy = policy;
+    // RocksDB reads the partitions on opening only if there is a block cache to
+    // put them in. With a capacity of 0, this one keeps none of them.
+    table.block_cache = rocks::NewLRUCache(0, /*num_shard_bits=*/0);
+    options.table_factory.reset(rocks::NewBlockBasedTableFactory(table));
+    rocks::SstFileReader reader(options);
+    const rocks::Status status = reader.Open(path);
+    policy->Rethrow();
+    if (status.ok()) {
+      filter.keys = reader.GetTableProperties()->num_filter_entries;
+      filter.bytes = reader.GetTableProperties()->filter_size;
+      // Keys without blocks mean a third-party filter, or one so damaged that
+      // RocksDB dropped it.
+      if (filter.bytes_by_format.empty() && filter.keys == 0) filter.rate = 1;
+      return filter;
+    }
+    error = status.ToString();
+  } catch (const std::exception& thrown) {
+    error = thrown.what();
+  }
+  FileFilter unread;
+  if (!IsAnotherFormat(path, *options.env)) unread.error = error;
+  return unread;
 }
 
 }  // namespace aleph::internal

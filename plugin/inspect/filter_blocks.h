@@ -1,24 +1,23 @@
-// Reads the filter blocks of one block-based SST file.
+// Reads the filter blocks of one SST file through RocksDB's SstFileReader.
 
 #pragma once
 
 #include <rocksdb/options.h>
-#include <rocksdb/table_properties.h>
 
-#include <functional>
 #include <string>
-#include <string_view>
 
 #include "plugin/compat/version.h"
+#include "plugin/inspect/file_filter.h"
 
 namespace aleph::internal {
 
-// Calls `visit` with the file's filter, or with each partition of it, if aleph
-// or a built-in policy wrote it. A block lives only during the call. The table
-// factory of `options` is ignored. Needs HasSstFileReader().
-rocks::Status ReadFilterBlocks(
-    const std::string& path, rocks::Options options,
-    const std::function<void(std::string_view block)>& visit,
-    rocks::TableProperties* properties);
+// `options` are those of the file's column family, with the database's Env.
+// Their table factory is ignored. Requires HasSstFileReader(). Throws
+// std::bad_alloc.
+//
+// If no block could be read, the rate says why: it is 1 for a file with no
+// filter, and NaN for an error, another format of table or a third-party
+// filter.
+FileFilter ReadFileFilter(const std::string& path, rocks::Options options);
 
 }  // namespace aleph::internal

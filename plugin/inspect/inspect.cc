@@ -7,6 +7,7 @@
 #include <rocksdb/table.h>
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 #include <map>
 #include <sstream>
@@ -15,7 +16,7 @@
 
 #include "aleph/rocksdb.h"
 #include "plugin/compat/optional_reader.h"
-#include "plugin/inspect/file_filter.h"
+#include "plugin/inspect/filter_blocks.h"
 
 namespace aleph::internal {
 namespace {
@@ -29,6 +30,33 @@ struct InspectedFile {
 
 std::string PathOf(const rocks::LiveFileMetaData& file) {
   return file.directory + "/" + file.relative_filename;
+}
+
+// The file's value of Inspection::Level::filter. If its partitions differ, the
+// format with the most bytes gives the name.
+const char* FilterName(const FileFilter& filter) {
+  if (!filter.error.empty()) return "unreadable";
+  const auto& sizes = filter.bytes_by_format;
+  if (sizes.empty()) return std::isnan(filter.rate) ? "other" : "none";
+  const auto largest = std::max_element(
+      sizes.begin(), sizes.end(),
+      [](const auto& a, const auto& b) { return a.second < b.second; });
+  switch (largest->first) {
+    case BlockFormat::kBloom:
+      return "bloom";
+    case BlockFormat::kRibbon:
+      return "ribbon";
+    case BlockFormat::kAlephQuotient:
+      return "aleph-quotient";
+    case BlockFormat::kAlephCompact:
+      return "aleph-compact";
+    case BlockFormat::kEmpty:
+    case BlockFormat::kMatchAll:
+      return filter.has_aleph_block ? "aleph" : "none";
+    case BlockFormat::kUnknown:
+      break;
+  }
+  return filter.has_aleph_block ? "aleph" : "other";
 }
 
 Inspection::Family DescribeFamily(const std::string& name,
@@ -76,7 +104,7 @@ std::vector<InspectedFile> DescribeLiveFiles(rocks::DB& db,
       const auto [known, is_new] = filters.try_emplace(PathOf(file));
       FileFilter& filter = known->second;
       if (is_new) {
-        filter = DescribeFilter(
+        filter = ReadFileFilter(
             PathOf(file), ReaderOptions(db, families, file.column_family_name));
         failed = failed || !filter.error.empty();
       }
@@ -96,7 +124,7 @@ std::vector<Inspection::Level> SumByLevel(
   };
   std::map<std::tuple<std::string, int, std::string>, Sum> sums;
   for (const auto& [file, filter] : files) {
-    Sum& sum = sums[{file.column_family_name, file.level, filter.kind}];
+    Sum& sum = sums[{file.column_family_name, file.level, FilterName(filter)}];
     const auto weight = static_cast<double>(file.size);
     sum.weight += weight;
     sum.level.files += 1;

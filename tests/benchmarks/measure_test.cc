@@ -4,11 +4,14 @@
 #include <gtest/gtest.h>
 #include <rocksdb/utilities/object_registry.h>
 
+#include <cmath>
 #include <stdexcept>
+#include <tuple>
 #include <vector>
 
 #include "benchmarks/support/heap_meter.h"
-#include "plugin/compat/builtin_block.h"
+#include "core/sealed/trailer.h"
+#include "plugin/inspect/file_filter.h"
 
 namespace aleph::measure {
 namespace {
@@ -57,7 +60,7 @@ TEST(Measure, BuildsEachFormatWholeAndInPartitions) {
     const Policy policy(spec);
     const std::vector<Block> whole = BuildFile(policy, keys, keys.size());
     ASSERT_EQ(whole.size(), 1);
-    EXPECT_EQ(NameOf(FormatOf(whole[0].bytes.ToStringView())), name);
+    EXPECT_EQ(NameOf(internal::FormatOf(whole[0].bytes.ToStringView())), name);
 
     const Measurement m =
         MeasureSpace(policy, keys, keys.size(), 50'000, {4096});
@@ -79,7 +82,7 @@ TEST(Measure, CountsKeysThatAFilterLacks) {
   EXPECT_EQ(CountFalseNegatives(*reader, keys, 0, 1010), 10);
 }
 
-TEST(BuiltinBlockRate, AgreesWithQueries) {
+TEST(BlockRate, AgreesWithRocksDbsReader) {
   constexpr size_t kQueries = 300'000;
   const KeyList keys = MeasuredKeys();
   for (const Policy& policy :
@@ -89,10 +92,57 @@ TEST(BuiltinBlockRate, AgreesWithQueries) {
       const Block block = policy.Build(*policy.NewBuilder(), keys, 0, count);
       const double matched =
           CountFalsePositives(*policy.NewReader(block.bytes), 0, kQueries);
-      const double rate =
-          internal::BuiltinBlockRate(block.bytes.ToStringView());
+      const double rate = internal::RateOf(block.bytes.ToStringView());
       EXPECT_NEAR(rate * kQueries / matched, 1, 0.08) << count << ", " << rate;
     }
+  }
+}
+
+// A model of independent probes fails this test: it gives five sixths of the
+// real rate at 10 bits per key, and a quarter of it at 16.
+TEST(BlockRate, OfLegacyBloomAgreesWithRocksDbsReader) {
+  constexpr size_t kQueries = 1'000'000;
+  const KeyList keys = MeasuredKeys();
+  rocksdb::BlockBasedTableOptions legacy;
+  legacy.format_version = 4;
+  for (const char* spec :
+       {"bloomfilter:6", "bloomfilter:10", "bloomfilter:16"}) {
+    for (const size_t partition_bytes : {0, 4096}) {
+      const Policy policy(spec, legacy);
+      const std::vector<Block> blocks =
+          BuildFile(policy, keys, keys.size(), {partition_bytes});
+      internal::FileFilter filter;
+      double matches = 0;
+      for (const Block& block : blocks) {
+        filter.AddBlock(block.bytes.ToStringView());
+        matches += CountFalsePositives(*policy.NewReader(block.bytes), 0,
+                                       kQueries * block.keys / keys.size());
+      }
+      EXPECT_EQ(filter.blocks, blocks.size());
+      EXPECT_THAT(filter.bytes_by_format,
+                  testing::ElementsAre(testing::Key(BlockFormat::kBloom)));
+      // Four standard errors of the filter's own 100,000 queries.
+      EXPECT_NEAR(filter.rate * kQueries / matches, 1,
+                  4 / std::sqrt(100'000 * matches / kQueries))
+          << spec << ", " << partition_bytes;
+    }
+  }
+}
+
+TEST(BlockFormat, OfBlocksThatHoldNoFilter) {
+  using internal::BlockKind;
+  const std::string aleph_empty(internal::TrivialBlock(BlockKind::kEmpty));
+  const std::tuple<std::string, const char*, double> cases[] = {
+      {"", "empty", 0},
+      {aleph_empty, "empty", 0},
+      {std::string(6, '\0'), "match-all", 1},
+      {std::string(internal::TrivialBlock(BlockKind::kMatchAll)), "match-all",
+       1},
+      {aleph_empty.substr(1), "unknown", 1},
+      {std::string(21, '\xfd'), "unknown", NAN}};
+  for (const auto& [block, name, rate] : cases) {
+    EXPECT_STREQ(NameOf(internal::FormatOf(block)), name);
+    EXPECT_THAT(internal::RateOf(block), testing::NanSensitiveDoubleEq(rate));
   }
 }
 

@@ -167,7 +167,7 @@ TEST_F(AdviceTest, ReadsOneFilterOfEachLikenessPastItsAllowance) {
   for (size_t i = 0; i < 6; ++i) {
     const SurveyedFile& file = brief.families[0].files.at(i);
     EXPECT_EQ(file.filter_read, i % 3 == 0);
-    EXPECT_EQ(file.filter.Kind(), i < 3 ? "bloom" : "aleph");
+    EXPECT_EQ(file.FilterName(), i < 3 ? "bloom" : "aleph");
     EXPECT_NEAR(file.rate / whole.families[0].files.at(i).rate, 1, 0.07);
   }
   EXPECT_THAT(

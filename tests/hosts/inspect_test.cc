@@ -81,6 +81,18 @@ TEST(Inspect, TellsEachKindOfFilterAndTheRateThatLookupsSee) {
   }
 }
 
+TEST(Inspect, GivesTheRateThatLookupsSeeInALegacyBloomFilter) {
+  constexpr int kKeys = 20000;
+  Database db(OptionsFrom("", "format_version=4", "bloomfilter:24"));
+  db.Fill(0, 2 * kKeys);
+  db.Flush();
+  const Inspection::Level row = InspectionOf(*db).levels.at(0);
+  EXPECT_EQ(row.filter, "bloom");
+  // About 50 reads are wasted, so 60% is four standard deviations. A model of
+  // independent probes would give under a thirtieth of the real rate.
+  EXPECT_NEAR(row.rate / WastedReads(*db, 0, 2 * kKeys), 1, 0.6);
+}
+
 TEST(Inspect, SplitsByFamilyLevelAndFilter) {
   Database db(OptionsFrom("level_compaction_dynamic_level_bytes=false", "",
                           "bloomfilter:10"));
