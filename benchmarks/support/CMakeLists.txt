@@ -22,6 +22,7 @@ if(NOT TARGET rocksdb_aleph_static)
   return()
 endif()
 
-add_library(aleph_measure STATIC heap_meter.cc measure.cc platform.cc policy.cc)
+add_library(aleph_measure STATIC
+  heap_meter.cc measure.cc platform.cc policy.cc policy_text.cc)
 target_link_libraries(aleph_measure
   PUBLIC aleph_support aleph::rocksdb_static PRIVATE ${CMAKE_DL_LIBS})

@@ -1,13 +1,14 @@
 #include "benchmarks/support/policy.h"
 
-#include <absl/strings/match.h>
 #include <rocksdb/convenience.h>
 #include <rocksdb/options.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
 #include "aleph/rocksdb.h"
+#include "benchmarks/support/policy_text.h"
 
 namespace aleph::measure {
 namespace {
@@ -15,20 +16,6 @@ namespace {
 // Ribbon writes a Bloom filter where that is smaller, which is below this,
 // and always with a format_version under 5.
 constexpr size_t kFewestRibbonKeys = 1024;
-
-// Read from the text, so that the policy is not asked to vouch for itself.
-BlockFormat FormatNamedBy(const std::string& spec) {
-  const auto mentions = [&spec](const char* word) {
-    return absl::StrContains(spec, word);
-  };
-  if (mentions("alephfilter") && !mentions("write_as")) {
-    return mentions("compact") ? BlockFormat::kAlephCompact
-                               : BlockFormat::kAlephQuotient;
-  }
-  if (mentions("ribbonfilter")) return BlockFormat::kRibbon;
-  if (mentions("bloomfilter")) return BlockFormat::kBloom;
-  return BlockFormat::kUnknown;
-}
 
 }  // namespace
 
@@ -54,7 +41,7 @@ const char* NameOf(BlockFormat format) {
 
 Policy::Policy(std::string spec, rocksdb::BlockBasedTableOptions table_options)
     : spec_(std::move(spec)),
-      format_(FormatNamedBy(spec_)),
+      formats_(ParsePolicy(spec_).formats),
       table_options_(std::move(table_options)) {
   rocksdb::Status status = RegisterPlugin();
   if (!status.ok()) Fail(status.ToString());
@@ -106,17 +93,17 @@ void Policy::Fail(const std::string& cause) const {
 }
 
 void Policy::CheckFormat(const Block& block) const {
-  if (format_ == BlockFormat::kUnknown) return;
+  if (formats_.empty()) return;
   const BlockFormat built = internal::FormatOf(block.bytes.ToStringView());
-  const BlockFormat expected = block.keys == 0 ? BlockFormat::kEmpty : format_;
+  const BlockFormat expected =
+      block.keys == 0 ? BlockFormat::kEmpty : formats_.front();
   const bool bloom_for_ribbon =
       expected == BlockFormat::kRibbon && built == BlockFormat::kBloom &&
       (block.keys < kFewestRibbonKeys || table_options_.format_version < 5);
-  // Unless one is named, the policy chooses the layout.
-  const bool chosen_layout = expected == BlockFormat::kAlephQuotient &&
-                             built == BlockFormat::kAlephCompact &&
-                             !absl::StrContains(spec_, "quotient");
-  if (built != expected && !bloom_for_ribbon && !chosen_layout) {
+  const bool allowed = block.keys == 0 ? built == expected
+                                       : std::count(formats_.begin(),
+                                                    formats_.end(), built) != 0;
+  if (!allowed && !bloom_for_ribbon) {
     Fail(std::string("expected the format ") + NameOf(expected) + " from " +
          std::to_string(block.keys) + " keys, but it built " + NameOf(built));
   }

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "benchmarks/support/keys.h"
 #include "plugin/compat/filter_bits.h"
@@ -60,7 +61,7 @@ class Policy {
   void CheckFormat(const Block& block) const;
 
   std::string spec_;
-  BlockFormat format_;  // kUnknown for a policy from elsewhere.
+  std::vector<BlockFormat> formats_;  // As in ParsedPolicy.
   rocksdb::BlockBasedTableOptions table_options_;
 };
 

@@ -4,23 +4,11 @@
 #include <absl/strings/str_replace.h>
 #include <rocksdb/utilities/options_util.h>
 
+#include "benchmarks/support/policy_text.h"
 #include "db_bench_ext/base/files.h"
 
 namespace aleph::bench {
 namespace {
-
-// From "ribbonfilter:16:0", or "{id=alephfilter;bits_per_key=16;}".
-std::optional<double> BitsNamedBy(const std::string& policy) {
-  const Strings words = Split(policy, ":;={}");
-  for (size_t i = 0; i + 1 < words.size(); ++i) {
-    double bits = 0;
-    if ((words[i] == "bits_per_key" || absl::EndsWith(words[i], "filter")) &&
-        absl::SimpleAtod(words[i + 1], &bits) && bits >= 1 && bits <= 100) {
-      return bits;
-    }
-  }
-  return std::nullopt;
-}
 
 int NumberOr(const std::string& text, int fallback, int least, int most) {
   int number = 0;
@@ -58,10 +46,10 @@ std::optional<FamilyOptions> DatabaseOptions::Of(
   const auto is_on = [&](const char* name) { return values[name] == "true"; };
 
   FamilyOptions options;
-  const std::string policy = values["filter_policy"];
-  options.bits_per_key = BitsNamedBy(policy);
-  options.rates_by_level = absl::StrContains(policy, "auto_rates=true") ||
-                           absl::StrContains(policy, "budget_bits_per_key");
+  const measure::ParsedPolicy policy =
+      measure::ParsePolicy(values["filter_policy"]);
+  options.bits_per_key = policy.bloom_bits;
+  options.rates_by_level = policy.rates_by_level;
   options.leveled = values["compaction_style"] == "kCompactionStyleLevel";
   options.level0_trigger =
       NumberOr(values["level0_file_num_compaction_trigger"], 4, 1, 1 << 30);

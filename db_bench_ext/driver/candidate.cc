@@ -6,10 +6,13 @@
 #include <algorithm>
 
 #include "benchmarks/support/policy.h"
+#include "benchmarks/support/policy_text.h"
 #include "db_bench_ext/base/prose.h"
 
 namespace aleph::bench {
 namespace {
+
+constexpr const char* kAlephMemTable = "alephmemtable";
 
 constexpr double kDefaultBits = 10;
 constexpr double kFewestBits = 1;
@@ -78,8 +81,8 @@ Candidate MemTable(const char* name, const char* factory, double bloom_ratio) {
 }  // namespace
 
 bool Candidate::UsesAleph() const {
-  return absl::StrContains(
-      options.at(IsFilter() ? kPolicyOption : kMemTableOption), "aleph");
+  return IsFilter() ? measure::ParsePolicy(Policy()).is_aleph
+                    : options.at(kMemTableOption) == kAlephMemTable;
 }
 
 std::vector<double> TakeBitsList(Flags& flags) {
@@ -146,7 +149,7 @@ std::vector<Candidate> TakeMemTables(Flags& flags, double entries,
                  MemTable("bloom-small", kSkipList, ratio(kSmallBloomBits)),
                  MemTable("bloom-tuned", kSkipList, ratio(kTunedBloomBits)),
                  MemTable("bloom-large", kSkipList, kLargestBloomRatio),
-                 MemTable("aleph", "alephmemtable", 0)},
+                 MemTable("aleph", kAlephMemTable, 0)},
                 {},
                 [](const std::string&) { return std::optional<Candidate>(); });
 }

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "benchmarks/support/policy.h"
+#include "benchmarks/support/policy_text.h"
 #include "db_bench_ext/base/files.h"
 #include "db_bench_ext/data/database.h"
 #include "db_bench_ext/data/sst_file.h"
@@ -47,7 +48,7 @@ void CheckFile(const Candidate& candidate, const LiveFile& file,
   if (!filter.error.empty()) {
     NotInUse(candidate, file.name + " has a damaged filter.");
   }
-  if (!absl::StrContains(candidate.Policy(), facts.policy)) {
+  if (facts.policy != measure::ParsePolicy(candidate.Policy()).name) {
     NotInUse(candidate, fmt::format("{} was written with the policy {}.",
                                     file.name, facts.policy));
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "benchmarks/support/heap_meter.h"
+#include "benchmarks/support/policy_text.h"
 #include "core/sealed/trailer.h"
 #include "plugin/inspect/file_filter.h"
 
@@ -178,6 +179,43 @@ TEST(Policy, RoundsBlocksIfThisReleaseDoesByDefault) {
   EXPECT_EQ(SpyPolicy::rounds, options.optimize_filters_for_memory);
 }
 
+TEST(ParsePolicy, ReadsTheTextAsADatabaseDoes) {
+  struct Case {
+    const char* text;
+    const char* name;
+    std::optional<double> bloom_bits;
+    bool rates_by_level;
+  };
+  const Case cases[] = {
+      {"bloomfilter:9.5:false", "bloomfilter", 9.5, false},
+      {"bloomfilter:200", "bloomfilter", 100, false},
+      {"bloomfilter:0", "bloomfilter", {}, false},
+      {"{id=ribbonfilter:16:0;bloom_before_level=0;}", "ribbonfilter", 16,
+       false},
+      {"ALEPHFILTER:12:AUTO", "alephfilter", 12, true},
+      {"{id=alephfilter}", "alephfilter", 10, false},
+      {"{id=alephfilter;bits_per_key=8;auto_rates=1}", "alephfilter", 8, true},
+      {"{id=alephfilter;budget_bits_per_key=7}", "alephfilter", {}, true},
+      {"{id=alephfilter;budget_bits_per_key=;}", "alephfilter", 10, false},
+      {"{id=alephfilter;rate=0.001;later_option=1}", "alephfilter", {}, false},
+      {"{id=alephfilter;bits_per_key=8;auto_rates=true;write_as=bloomfilter:"
+       "16}",
+       "alephfilter", 16, false},
+      {"{id=app.Cuckoo;bits_per_key=12;auto_rates=true}", "", {}, false},
+      {"cuckoofilter:12", "", {}, false},
+      {"{id=alephfilter;bits_per_key=12;layout=none}", "", {}, false},
+      {"ribbonfilter:10:99999999999", "", {}, false},
+      {"nullptr", "", {}, false}};
+  for (const Case& one : cases) {
+    SCOPED_TRACE(one.text);
+    const ParsedPolicy parsed = ParsePolicy(one.text);
+    EXPECT_EQ(parsed.name, one.name);
+    EXPECT_EQ(parsed.is_aleph, parsed.name == "alephfilter");
+    EXPECT_EQ(parsed.bloom_bits, one.bloom_bits);
+    EXPECT_EQ(parsed.rates_by_level, one.rates_by_level);
+  }
+}
+
 auto ThrowsWith(const std::string& text) {
   return testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(text));
 }
@@ -200,6 +238,11 @@ TEST(Policy, TakesEitherLayoutUnlessOneIsNamed) {
             .Build(*builder, keys, 0, 5000);
       },
       ThrowsWith("but it built aleph-compact"));
+  EXPECT_THROW(
+      Policy("{id=alephfilter;layout=QUOTIENT}").Build(*builder, keys, 0, 5000),
+      std::runtime_error);
+  const Policy never_compact("{id=alephfilter;compact_from_level=2147483647}");
+  EXPECT_NO_THROW(BuildFile(never_compact, keys, 5000));
 }
 
 TEST(Policy, RefusesABlockOfAnotherFormat) {

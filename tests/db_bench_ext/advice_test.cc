@@ -140,10 +140,28 @@ TEST_F(AdviceTest, WarnsWhileCompactionsAreBehind) {
 }
 
 TEST_F(AdviceTest, LeavesRatesByLevelAsTheyAre) {
-  Open(Table("filter_policy=alephfilter:10:auto"));
+  for (const std::string policy :
+       {"alephfilter:10:auto", "{id=alephfilter;auto_rates=1}"}) {
+    SCOPED_TRACE(policy);
+    OpenAfresh(Table("filter_policy=" + policy));
+    WriteTable();
+    EXPECT_THAT(Words("--sample=0"),
+                testing::AllOf(HasSubstr("Keep today's filters"),
+                               HasSubstr("rates by level are in use already")));
+    EXPECT_EQ(AdviceFor()["today"]["filter"], "aleph-compact");
+  }
+}
+
+TEST_F(AdviceTest, KnowsThatWriteAsOverridesRatesByLevel) {
+  Open(
+      Table("filter_policy={id=alephfilter;bits_per_key=6;auto_rates=true;"
+            "write_as=bloomfilter:16}"));
   WriteTable();
-  EXPECT_THAT(Words(), HasSubstr("Keep today's filters"));
-  EXPECT_EQ(AdviceFor()["today"]["filter"], "aleph-compact");
+  EXPECT_THAT(Words(), Not(HasSubstr("in use already")));
+  EXPECT_THAT(ReadJson()["sections"][0]["notes"].toStyledString(),
+              HasSubstr("16 for default"));
+  EXPECT_EQ(AdviceFor()["auto"]["filter_policy"], "alephfilter:16:auto");
+  EXPECT_EQ(AdviceFor()["auto"]["worthwhile"], true);
 }
 
 TEST_F(AdviceTest, KeepsFilesWithNoFilterOutOfTheSaving) {
