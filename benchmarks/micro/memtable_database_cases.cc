@@ -2,7 +2,6 @@
 // Bloom filter, and with aleph's.
 
 #include <array>
-#include <ctime>
 #include <functional>
 #include <future>
 #include <map>
@@ -45,26 +44,27 @@ const MemTables& FullMemTables() {
 using MemTableWork =
     std::function<void(const MemTableDatabase&, size_t, size_t)>;
 
-// The paired timer watches one thread. Here four share each turn, which is
-// timed by the CPU time of the whole process. Gives nanoseconds per item.
+// Four threads divide each turn's items, and the turn is timed by the CPU time
+// of the whole process. Returns each memtable's nanoseconds per item.
 std::vector<double> TimeOnFourThreads(const MemTables& all, size_t items,
                                       const MemTableWork& work) {
   constexpr size_t kThreads = 4;
   constexpr size_t kEach = 1250;
   std::vector<double> nanos(all.size());
-  for (size_t turn = 0; turn < items / (kThreads * kEach); ++turn) {
-    for (size_t place = 0; place < all.size(); ++place) {
-      const size_t which = (place + turn) % all.size();
-      const std::clock_t start = std::clock();
+  for (size_t round = 0; round < items / (kThreads * kEach); ++round) {
+    const auto turn = [&](size_t which) {
       std::array<std::future<void>, kThreads> threads;
       for (size_t i = 0; i < kThreads; ++i) {
-        const size_t begin = (turn * kThreads + i) * kEach;
+        const size_t begin = (round * kThreads + i) * kEach;
         threads[i] = std::async(std::launch::async, work,
                                 std::cref(*all[which]), begin, begin + kEach);
       }
       for (auto& thread : threads) thread.get();
-      nanos[which] += 1e9 * Ratio(std::clock() - start, CLOCKS_PER_SEC * items);
-    }
+    };
+    const std::vector<double> seconds =
+        measure::TimeRound(all.size(), round, turn, measure::ProcessCpuSeconds);
+    for (size_t i = 0; i < all.size(); ++i)
+      nanos[i] += 1e9 * seconds[i] / items;
   }
   return nanos;
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "benchmarks/support/cpu_time.h"
-
 namespace aleph::measure {
 namespace {
 
@@ -17,18 +15,9 @@ class Rounds {
 
   // Returns each candidate's seconds for the next `items`.
   std::vector<double> Run(size_t items) {
-    const size_t count = candidates_.size();
-    std::vector<double> seconds(count);
-    // A turn starts with the caches as the one before left them, so neighbours
-    // change too: 012 120 201, then backwards, 021 102 210.
-    const bool backwards = round_ / count % 2 == 1;
-    for (size_t turn = 0; turn < count; ++turn) {
-      const size_t i = (round_ + (backwards ? count - turn : turn)) % count;
-      const double start = ThreadCpuSeconds();
-      candidates_[i](done_, done_ + items);
-      seconds[i] = ThreadCpuSeconds() - start;
-    }
-    ++round_;
+    std::vector<double> seconds =
+        TimeRound(candidates_.size(), round_++,
+                  [&](size_t i) { candidates_[i](done_, done_ + items); });
     done_ += items;
     return seconds;
   }
@@ -42,6 +31,22 @@ class Rounds {
 };
 
 }  // namespace
+
+std::vector<double> TimeRound(size_t count, size_t round,
+                              const std::function<void(size_t)>& turn,
+                              double (*clock)()) {
+  std::vector<double> seconds(count);
+  for (size_t place = 0; place < count; ++place) {
+    // A turn finds the CPU caches as the previous turn left them, so each
+    // candidate's predecessor changes too: 012 120 201, then 021 102 210.
+    const bool backwards = round / count % 2 == 1;
+    const size_t i = (round + (backwards ? count - place : place)) % count;
+    const double start = clock();
+    turn(i);
+    seconds[i] = clock() - start;
+  }
+  return seconds;
+}
 
 std::vector<Samples> TimeInTurns(const std::vector<Work>& candidates,
                                  double seconds, size_t fewest_rounds) {

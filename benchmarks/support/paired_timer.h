@@ -11,9 +11,21 @@
 #include <functional>
 #include <vector>
 
+#include "benchmarks/support/cpu_time.h"
 #include "benchmarks/support/statistics.h"
 
 namespace aleph::measure {
+
+// Runs one round: calls turn(i) once for each of `count` candidates, and
+// returns the seconds that each call took on `clock`, by candidate. The order
+// depends only on `round`. In any 2 * count consecutive rounds, every candidate
+// has every place in the order equally often.
+//
+// The two functions below size the turns and number the rounds themselves. Use
+// this one if other work must happen between rounds, or for another clock.
+std::vector<double> TimeRound(size_t count, size_t round,
+                              const std::function<void(size_t)>& turn,
+                              double (*clock)() = ThreadCpuSeconds);
 
 // One candidate's work on the items [begin, end), such as keys. Its first turn
 // begins at 0, and each later one where the last ended.

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "benchmarks/support/cpu_time.h"
 #include "benchmarks/support/interrupt.h"
+#include "benchmarks/support/paired_timer.h"
 #include "db_bench_ext/data/coding.h"
 #include "db_bench_ext/data/sst_keys.h"
 #include "db_bench_ext/scenarios/builds.h"
@@ -201,12 +201,13 @@ class Sampler {
                          count < file.keys ? HUGE_VAL : built.peak_bytes});
     }
     for (int repeat = 0; repeat < plan_.repeats; ++repeat) {
-      for (size_t turn = 0; turn < filters.size(); ++turn) {
-        ThrowIfInterrupted();
-        const size_t i = (turn + repeat) % filters.size();
-        const double start = measure::ThreadCpuSeconds();
-        measure::BuildFile(policies[i], keys, keys.size(), file.partitions);
-        tallies[i].build_seconds.push_back(measure::ThreadCpuSeconds() - start);
+      const std::vector<double> seconds =
+          measure::TimeRound(filters.size(), repeat, [&](size_t i) {
+            ThrowIfInterrupted();
+            measure::BuildFile(policies[i], keys, keys.size(), file.partitions);
+          });
+      for (size_t i = 0; i < filters.size(); ++i) {
+        tallies[i].build_seconds.push_back(seconds[i]);
       }
     }
     for (size_t i = 0; i < filters.size(); ++i) columns[i + 1].Add(tallies[i]);

@@ -14,6 +14,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "benchmarks/support/cpu_time.h"
 #include "benchmarks/support/interrupt.h"
 #include "db_bench_ext/base/fail.h"
 #include "db_bench_ext/base/lists.h"
@@ -116,12 +117,9 @@ class Runner {
     std::error_code error;
     const Folder threads(fmt::format("/proc/{}/task", child_->Id()), error);
     clockid_t clock{};
-    timespec now{};
-    if (std::distance(threads, Folder()) > 1 &&
-        clock_getcpuclockid(child_->Id(), &clock) == 0) {
-      clock_gettime(clock, &now);
-    }
-    return now.tv_sec + 1e-9 * now.tv_nsec;
+    const bool readable = std::distance(threads, Folder()) > 1 &&
+                          clock_getcpuclockid(child_->Id(), &clock) == 0;
+    return readable ? measure::SecondsOf(clock) : 0;
   }
 
   void OnLine(const std::string& line) {

@@ -10,8 +10,8 @@
 #include <future>
 #include <random>
 
-#include "benchmarks/support/cpu_time.h"
 #include "benchmarks/support/interrupt.h"
+#include "benchmarks/support/paired_timer.h"
 #include "db_bench_ext/tree/metered_policy.h"
 
 namespace aleph::bench {
@@ -31,7 +31,7 @@ std::chrono::nanoseconds TimeQueued() {
 
 // The wall clock without those waits. That leaves the thread's own work and its
 // waits for the disk, however busy the machine.
-double UnhinderedSeconds() {
+double WallSecondsLessWaitsForCore() {
   for (;;) {
     const auto queued = TimeQueued();
     const auto now = std::chrono::steady_clock::now().time_since_epoch();
@@ -83,30 +83,26 @@ class MeasuredTree {
     result_.counts += tree_.Count(setup_.recipe.lookups);
   }
 
-  // A negative `repeat` only warms the caches.
-  void TakeTurn(const Strings& keys, bool present, int repeat) {
-    const auto clock =
-        setup_.cache_bytes != 0 ? UnhinderedSeconds : measure::ThreadCpuSeconds;
+  // One timed turn. Returns the blocks that it read from files.
+  uint64_t LookUp(const Strings& keys, bool present) {
     const uint64_t& blocks = rocksdb::get_perf_context()->block_read_count;
     const uint64_t blocks_before = blocks;
-    const bool kept = present && setup_.recipe.shape != tree::Shape::kFifo;
+    // FIFO compaction drops keys that were written.
+    const bool must_find = present && setup_.recipe.shape != tree::Shape::kFifo;
     const rocksdb::ReadOptions options;
     std::string value;
-    const double start = clock();
     for (const std::string& key : keys) {
       const rocksdb::Status status = tree_.db().Get(options, key, &value);
-      if (status.ok() ? !present : kept || !status.IsNotFound()) {
+      if (status.ok() ? !present : must_find || !status.IsNotFound()) {
         Fail("with {}, a lookup of {} key gave: {}", name_,
              present ? "a present" : "an absent", status.ToString());
       }
     }
-    const double seconds = clock() - start;
-    if (repeat < 0) return;
-    LookupCosts& costs = present ? result_.present : result_.absent;
-    const double lookups = keys.size() * tree::kCountedFlushes;
-    costs.microseconds[repeat] += 1e6 * seconds / lookups;
-    costs.lookups += keys.size();
-    costs.blocks_read += blocks - blocks_before;
+    return blocks - blocks_before;
+  }
+
+  LookupCosts& Costs(bool present) {
+    return present ? result_.present : result_.absent;
   }
 
   TreeResult Finish() {
@@ -150,22 +146,36 @@ void InParallel(std::deque<MeasuredTree>& trees, void (MeasuredTree::*work)()) {
   for (std::future<void>& job : jobs) job.get();
 }
 
-// The trees take turns at the same keys, each going first as often as another.
+// Times one round of lookups for each repeat, after the counted flush with this
+// number. All trees look up the same keys in a round.
 void TimeLookups(std::deque<MeasuredTree>& trees, const TreeSetup& setup,
-                 size_t moment, std::mt19937_64& random) {
+                 size_t flush, std::mt19937_64& random) {
   const tree::Tree& tree = trees[0].Tree();
+  const bool from_disk = setup.cache_bytes != 0;
   for (const bool present : {false, true}) {
-    Strings keys(present && setup.cache_bytes != 0 ? kPresentLookupsFromDisk
-                                                   : kLookupsPerTurn);
+    Strings keys(present && from_disk ? kPresentLookupsFromDisk
+                                      : kLookupsPerTurn);
+    // The round before repeat 0 only warms the caches.
     for (int repeat = -1; repeat < setup.repeats; ++repeat) {
       ThrowIfInterrupted();
       for (std::string& key : keys) {
         const uint64_t index = random() % tree.Written();
         key = present ? tree.Present(index) : tree.Absent(index);
       }
-      for (size_t turn = 0; turn < trees.size(); ++turn) {
-        trees[(turn + moment + repeat + 1) % trees.size()].TakeTurn(
-            keys, present, repeat);
+      // A repeat's figure sums one round from each flush. Those rounds must
+      // have consecutive numbers, so that the order rotates within the repeat.
+      std::vector<uint64_t> blocks(trees.size());
+      const std::vector<double> seconds = measure::TimeRound(
+          trees.size(), flush + (repeat + 1),
+          [&](size_t i) { blocks[i] = trees[i].LookUp(keys, present); },
+          from_disk ? WallSecondsLessWaitsForCore : measure::ThreadCpuSeconds);
+      if (repeat < 0) continue;
+      for (size_t i = 0; i < trees.size(); ++i) {
+        LookupCosts& costs = trees[i].Costs(present);
+        costs.microseconds[repeat] +=
+            1e6 * seconds[i] / (keys.size() * tree::kCountedFlushes);
+        costs.lookups += keys.size();
+        costs.blocks_read += blocks[i];
       }
     }
   }
@@ -195,13 +205,13 @@ std::vector<TreeResult> GrowTrees(
 
   constexpr size_t kFlushesPerStep = tree::kCountedFlushes / (kTreeSteps - 1);
   std::mt19937_64 random(setup.recipe.seed);
-  for (size_t moment = 0; moment < tree::kCountedFlushes; ++moment) {
-    if (moment % kFlushesPerStep == 0) {
+  for (size_t flush = 0; flush < tree::kCountedFlushes; ++flush) {
+    if (flush % kFlushesPerStep == 0) {
       step(fmt::format("counting, {} flushes to go",
-                       tree::kCountedFlushes - moment));
+                       tree::kCountedFlushes - flush));
     }
     InParallel(trees, &MeasuredTree::FlushAndCount);
-    TimeLookups(trees, setup, moment, random);
+    TimeLookups(trees, setup, flush, random);
   }
   std::vector<TreeResult> results;
   results.reserve(trees.size());

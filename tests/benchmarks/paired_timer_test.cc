@@ -28,6 +28,26 @@ struct Spenders {
   std::string order;
 };
 
+double fake_seconds = 0;
+
+TEST(PairedTimer, RoundsUseTheGivenClockAndGiveAllEveryPlaceEquallyOften) {
+  for (const size_t count : {1, 2, 3, 5}) {
+    std::vector<int> times_in_place(count * count);
+    const size_t first = 7;
+    for (size_t round = first; round < first + 2 * count; ++round) {
+      size_t place = 0;
+      const auto turn = [&](size_t i) {
+        ++times_in_place[i * count + place++];
+        fake_seconds += i + 1;
+      };
+      const std::vector<double> seconds =
+          TimeRound(count, round, turn, [] { return fake_seconds; });
+      for (size_t i = 0; i < count; ++i) EXPECT_EQ(seconds.at(i), i + 1);
+    }
+    EXPECT_EQ(times_in_place, std::vector<int>(count * count, 2)) << count;
+  }
+}
+
 TEST(PairedTimer, GivesAllTheSameItemsInEveryOrder) {
   Spenders spenders;
   const std::vector<Samples> nanos = TimeInTurns(spenders.works, 0, 9);
