@@ -6,7 +6,6 @@
 
 #include "benchmarks/micro/cases.h"
 #include "benchmarks/micro/sst_subjects.h"
-#include "benchmarks/support/heap_meter.h"
 #include "benchmarks/support/measure.h"
 
 namespace aleph::micro {
@@ -37,14 +36,6 @@ Counters MeanSpace(const Subject& subject, int bits_per_key, size_t keys) {
           {"rate %", 100 * Ratio(matched, blocks * queries_each)}};
 }
 
-double PeakBytesPerKey(const Subject& subject, int bits_per_key, size_t keys) {
-  const measure::Policy policy = subject.MakePolicy(bits_per_key);
-  const measure::KeyList& list = PresentKeys(keys);
-  const measure::HeapMeter meter;
-  measure::BuildFile(policy, list, keys);
-  return Ratio(meter.PeakBytes(), keys);
-}
-
 const Registration kSettingCases([] {
   for (const Subject& subject : kSubjects) {
     for (const size_t keys : {50, 100, 200, 800, 3500, 10'000, 22'000}) {
@@ -66,7 +57,9 @@ const Registration kSettingCases([] {
         AddExactCase(
             "peak/" + std::to_string(bits) + "bits/" + std::to_string(keys),
             subject.name, [=] {
-              return Counters{{"B/key", PeakBytesPerKey(subject, bits, keys)}};
+              const size_t peak =
+                  BuilderPeakBytes(subject.MakePolicy(bits), keys);
+              return Counters{{"B/key", Ratio(peak, keys)}};
             });
       }
     }

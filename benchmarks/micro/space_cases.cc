@@ -7,7 +7,6 @@
 
 #include "benchmarks/micro/cases.h"
 #include "benchmarks/micro/sst_subjects.h"
-#include "benchmarks/support/heap_meter.h"
 #include "benchmarks/support/measure.h"
 
 namespace aleph::micro {
@@ -61,14 +60,6 @@ struct Sweep {
   }
 };
 
-size_t BloomPeakBytes(size_t count) {
-  const measure::Policy policy = kBloom.MakePolicy();
-  const measure::KeyList& keys = PresentKeys(count);
-  const measure::HeapMeter meter;
-  measure::BuildFile(policy, keys, count);
-  return meter.PeakBytes();
-}
-
 Counters WorstSpace(const Subject& subject, const Sweep& sweep) {
   constexpr size_t kQueries = 500'000;
   PresentKeys(sweep.last);
@@ -79,7 +70,8 @@ Counters WorstSpace(const Subject& subject, const Sweep& sweep) {
     const auto result = SpaceOf(subject, 10, {"", count}, kQueries);
     bits = std::max(bits, 8 * Ratio(result.bytes, count));
     rate = std::max(rate, Ratio(result.false_positives, kQueries));
-    const double peak = Ratio(result.peak_bytes, BloomPeakBytes(count));
+    const double peak =
+        Ratio(result.peak_bytes, BuilderPeakBytes(kBloom.MakePolicy(), count));
     peak_and_count = std::max(peak_and_count, {peak, count});
   }
   return {{"worst bits/key", bits},

@@ -8,6 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "benchmarks/micro/cases.h"
+#include "benchmarks/support/heap_meter.h"
+#include "benchmarks/support/measure.h"
 #include "benchmarks/support/policy.h"
 
 namespace aleph::micro {
@@ -29,6 +32,15 @@ inline constexpr Subject kAleph = {"aleph", "alephfilter:", ""};
 inline constexpr Subject kCompact = {
     "compact", "{id=alephfilter;layout=compact;bits_per_key=", "}"};
 inline constexpr std::array kSubjects = {kBloom, kRibbon, kAleph, kCompact};
+
+// The most heap that a builder holds for a full filter of `count` keys,
+// including the finished filter.
+inline size_t BuilderPeakBytes(const measure::Policy& policy, size_t count) {
+  const measure::KeyList& keys = PresentKeys(count);
+  const measure::HeapMeter meter;
+  measure::BuildFile(policy, keys, count);
+  return meter.PeakBytes();
+}
 
 // The filter of one SST file.
 struct File {

@@ -59,6 +59,10 @@ Policy::Policy(std::string spec, rocksdb::BlockBasedTableOptions table_options)
   NewBuilder();
 }
 
+std::string Policy::CanonicalText() const {
+  return table_options_.filter_policy->ToString(rocksdb::ConfigOptions());
+}
+
 std::unique_ptr<rocksdb::FilterBitsBuilder> Policy::NewBuilder() const {
   std::unique_ptr<rocksdb::FilterBitsBuilder> builder(
       table_options_.filter_policy->GetBuilderWithContext(

@@ -43,6 +43,10 @@ class Policy {
   explicit Policy(std::string spec,
                   rocksdb::BlockBasedTableOptions table_options = {});
 
+  // The option string as the policy itself writes it, which is the same for
+  // every spelling of one setting.
+  std::string CanonicalText() const;
+
   // A builder for a file of unknown level, which counts as bottommost.
   std::unique_ptr<rocksdb::FilterBitsBuilder> NewBuilder() const;
 

@@ -17,11 +17,8 @@ constexpr double kLeastGain = 0.05;
 
 double Tenths(double bits) { return std::round(10 * bits) / 10; }
 
-// The inverse of BloomRate(), to a tenth of a bit.
-double BloomBitsFor(double rate) {
-  double bits = 1;
-  while (bits < 100 && internal::BloomRate(bits + 0.05) > rate) bits += 0.1;
-  return Tenths(bits);
+double NearestBloomBits(double rate) {
+  return internal::BloomBitsForRate(rate, /*slack_bits=*/0.05);
 }
 
 double NamedIfNear(const FamilyOptions& options, double bits, double leeway) {
@@ -92,13 +89,15 @@ std::optional<double> BitsInUse(const SurveyedFamily& family) {
   if (keys == 0) return std::nullopt;
   // A block may be rounded up by 512 bits, and rates by level differ at will.
   const FamilyOptions& options = family.options;
-  const double leeway =
-      options.rates_by_level ? HUGE_VAL : 0.5 + 512 * blocks / keys;
+  const double leeway = options.rates_by_level
+                            ? HUGE_VAL
+                            : 0.5 + internal::kBloomLineBits * blocks / keys;
   // Legacy Bloom falls short of its rate, but has its size.
   const double bits = options.table.format_version < 5 && only_bloom
                           ? Tenths(8 * bytes / keys)
-                          : BloomBitsFor(matches / keys);
-  return std::clamp(NamedIfNear(options, bits, leeway), 1.0, 100.0);
+                          : NearestBloomBits(matches / keys);
+  return std::clamp(NamedIfNear(options, bits, leeway),
+                    internal::kLeastBloomBits, internal::kMostBloomBits);
 }
 
 std::optional<Advice> Advise(const SurveyedFamily& family, double usual_bits,
@@ -139,7 +138,8 @@ std::optional<Advice> Advise(const SurveyedFamily& family, double usual_bits,
   }
 
   // A quarter of a bit is a tenth of the rate, and not worth an odd number.
-  const double bits = BloomBitsFor(today.wasted_reads / tree.FiltersAsked());
+  const double bits =
+      NearestBloomBits(today.wasted_reads / tree.FiltersAsked());
   advice.automatic = ProposeAuto(tree, NamedIfNear(family.options, bits, 0.25));
   advice.budget = ProposeBudget(tree, advice.keys, today.bytes);
   if (family.options.rates_by_level) {

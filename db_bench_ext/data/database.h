@@ -34,8 +34,4 @@ struct Database {
 Database ReadDatabase(const std::string& folder,
                       const Strings& more_folders = {});
 
-inline std::vector<LiveFile> ListLiveFiles(const std::string& folder) {
-  return ReadDatabase(folder).files;
-}
-
 }  // namespace aleph::bench

@@ -1,22 +1,21 @@
 #include "db_bench_ext/driver/candidate.h"
 
-#include <rocksdb/convenience.h>
-#include <rocksdb/filter_policy.h>
-
 #include <algorithm>
 
 #include "benchmarks/support/policy.h"
 #include "benchmarks/support/policy_text.h"
 #include "db_bench_ext/base/prose.h"
+#include "plugin/compat/bloom_model.h"
 
 namespace aleph::bench {
 namespace {
 
+using internal::kLeastBloomBits;
+using internal::kMostBloomBits;
+
 constexpr const char* kAlephMemTable = "alephmemtable";
 
 constexpr double kDefaultBits = 10;
-constexpr double kFewestBits = 1;
-constexpr double kMostBits = 100;  // RocksDB's Bloom stops there.
 
 // The memtable Bloom's bits per entry. With its six probes, lookups of absent
 // keys are quickest near kTunedBloomBits.
@@ -59,8 +58,8 @@ std::string RibbonThatTakes(double bits) {
   };
   rocksdb::BlockBasedTableOptions exact;
   exact.optimize_filters_for_memory = false;
-  double low = kFewestBits;
-  for (double high = kMostBits; high - low > 0.005;) {
+  double low = kLeastBloomBits;
+  for (double high = kMostBloomBits; high - low > 0.005;) {
     const double middle = (low + high) / 2;
     const auto builder = measure::Policy(policy(middle), exact).NewBuilder();
     const bool fits =
@@ -91,11 +90,11 @@ std::vector<double> TakeBitsList(Flags& flags) {
   for (const std::string& item : flags.TakeList(flag)) {
     double bits = 0;
     if (!absl::SimpleAtod(item, &bits) ||
-        !(bits >= kFewestBits && bits <= kMostBits)) {
+        !(bits >= kLeastBloomBits && bits <= kMostBloomBits)) {
       Fail(
           "--{}={}: expected a number from {} to {}. For no filter, use "
           "--filters=none.",
-          flag, item, kFewestBits, kMostBits);
+          flag, item, kLeastBloomBits, kMostBloomBits);
     }
     list.push_back(bits);
   }
@@ -137,6 +136,14 @@ std::vector<Candidate> TakeFilters(Flags& flags, double bits,
       usual, FilterFromPolicy);
 }
 
+std::vector<Candidate> WithoutNone(const std::vector<Candidate>& filters) {
+  std::vector<Candidate> kept;
+  for (const Candidate& filter : filters) {
+    if (filter.Policy() != kNoPolicy) kept.push_back(filter);
+  }
+  return kept;
+}
+
 std::vector<Candidate> TakeMemTables(Flags& flags, double entries,
                                      double write_buffer_bytes) {
   constexpr const char* kSkipList = "SkipListFactory";
@@ -156,12 +163,7 @@ std::vector<Candidate> TakeMemTables(Flags& flags, double entries,
 
 std::string CanonicalPolicy(const std::string& policy) {
   if (policy == kNoPolicy) return policy;
-  const measure::Policy validated(policy);
-  const rocksdb::ConfigOptions config;
-  std::shared_ptr<const rocksdb::FilterPolicy> created;
-  rocksdb::FilterPolicy::CreateFromString(config, policy, &created)
-      .PermitUncheckedError();
-  return created->ToString(config);
+  return measure::Policy(policy).CanonicalText();
 }
 
 }  // namespace aleph::bench

@@ -43,6 +43,9 @@ std::vector<Candidate> TakeFilters(Flags& flags, double bits,
                                                            "ribbon", "aleph",
                                                            "aleph-compact"});
 
+// Leaves out the candidate "none", which builds no filter.
+std::vector<Candidate> WithoutNone(const std::vector<Candidate>& filters);
+
 // Those that --memtables names. The Blooms are sized for one memtable.
 std::vector<Candidate> TakeMemTables(Flags& flags, double entries,
                                      double write_buffer_bytes);

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <iostream>
+
 #include "db_bench_ext/base/files.h"
 
 namespace aleph::bench {
@@ -78,9 +79,9 @@ std::string Complaint(const Completed& run, bool plugin_tried = false) {
 
 DbBench::DbBench(Flags& flags)
     : program_(LocateDbBench(flags)), scratch_(ScratchParent(flags)) {
-  CheckVersion();
-  user_flags_ =
-      AcceptFlags(flags.TakeForeign(), ReadKnownFlags(), flags.OwnNames());
+  const KnownFlags known = ReadKnownFlags();
+  CheckVersion(known);
+  user_flags_ = AcceptFlags(flags.TakeForeign(), known, flags.OwnNames());
   verbose_ = flags.TakeSwitch("verbose") || AsksForOutput(user_flags_);
   LoadPlugin();
   // db_bench deletes the logs that it finds in its --wal_dir.
@@ -164,11 +165,11 @@ Command DbBench::CommandFor(const FlagMap& flags,
   return command;
 }
 
-void DbBench::CheckVersion() const {
+void DbBench::CheckVersion(const KnownFlags& known) const {
   const Completed run = Execute(CommandFor({{"version", "true"}}));
   const Strings words = Split(run.out.substr(0, run.out.find('\n')), " ");
   if (run.status != 0 || words.size() != 3 || words[1] != "version" ||
-      ReadKnownFlags().count("options_file") == 0) {
+      known.count("options_file") == 0) {
     Fail(
         "{} does not answer --version and --help as db_bench does ({}).\nName "
         "RocksDB's db_bench with --db_bench=PATH.",
@@ -215,7 +216,7 @@ Completed DbBench::TryPlugin() const {
 }
 
 // Returns the problem, or "" once the plugin is among the preloads.
-std::string DbBench::Preload() {
+std::string DbBench::Preload(bool shared_rocksdb) {
   const std::filesystem::path plugin = LocatePlugin();
   if (plugin.empty()) {
     return fmt::format(
@@ -224,7 +225,7 @@ std::string DbBench::Preload() {
         kPlugin, ALEPH_INSTALLED_PLUGIN_DIR, ALEPH_BUILT_PLUGIN_DIR);
   }
   // The loader cannot see behind a wrapper script; the trial run judges that.
-  if (!IsScript() && LoadedRocksDbs().empty()) {
+  if (!IsScript() && !shared_rocksdb) {
     return "it links RocksDB statically, so nothing can be preloaded. Build it "
            "with ROCKSDB_PLUGINS=aleph, or with a shared RocksDB.";
   }
@@ -241,12 +242,14 @@ std::string DbBench::Preload() {
 
 void DbBench::LoadPlugin() {
   description_ = program_;
-  for (const std::string& library : LoadedRocksDbs()) {
+  const Strings libraries = LoadedRocksDbs();
+  for (const std::string& library : libraries) {
     description_ += " on " + library;
   }
   if (TryPlugin().status == 0) {
     description_ += ", aleph built in";
-  } else if (plugin_problem_ = Preload(); plugin_problem_.empty()) {
+  } else if (plugin_problem_ = Preload(!libraries.empty());
+             plugin_problem_.empty()) {
     description_ += ", aleph preloaded";
   } else {
     environment_.clear();

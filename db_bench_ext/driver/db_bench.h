@@ -52,11 +52,11 @@ class DbBench {
   Command CommandFor(const FlagMap& flags,
                      const std::string& overlay = "") const;
   void CheckRun(const Completed& run, const std::string& line) const;
-  void CheckVersion() const;
+  void CheckVersion(const KnownFlags& known) const;
   KnownFlags ReadKnownFlags() const;
   Strings LoadedRocksDbs() const;
   Completed TryPlugin() const;
-  std::string Preload();
+  std::string Preload(bool shared_rocksdb);
   void LoadPlugin();
 
   std::string program_;

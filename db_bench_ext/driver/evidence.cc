@@ -34,7 +34,7 @@ bool SameOption(const Candidate& candidate, const std::string& name,
 // Less those of RocksDB's own column family, for --persist_stats_to_disk.
 std::vector<LiveFile> BenchmarkFiles(const std::string& database) {
   std::vector<LiveFile> files;
-  for (const LiveFile& file : ListLiveFiles(database)) {
+  for (const LiveFile& file : ReadDatabase(database).files) {
     if (!absl::StartsWith(file.family->name, "___rocksdb")) {
       files.push_back(file);
     }

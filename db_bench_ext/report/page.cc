@@ -75,8 +75,7 @@ std::string ToHtml(const Results& results) {
     sections.emplace_back(SectionData(section));
     for (const Passage& passage : section.lead) {
       lead.emplace_back(mustache::object{{"prose", passage.prose},
-                                         {"table", HtmlTable(passage.table)},
-                                         {"code", ListOf({passage.code})}});
+                                         {"table", HtmlTable(passage.table)}});
     }
   }
   return ValidUtf8(mustache::mustache(kPage).render(

@@ -84,7 +84,6 @@ struct Case {
 struct Passage {
   std::string prose;
   std::vector<Strings> table = {};  // The first row names the columns.
-  std::string code = {};            // To be copied, so it is never wrapped.
 };
 
 // One table: the same metrics for each candidate, in one or more cases.

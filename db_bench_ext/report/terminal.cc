@@ -26,9 +26,7 @@ std::string ToTerminal(const Results& results) {
   std::string details;
   for (const Section& section : results.sections) {
     for (const Passage& passage : section.lead) {
-      text += Paragraph(passage.prose) + Aligned(passage.table);
-      if (!passage.code.empty()) text += "  " + Printable(passage.code) + '\n';
-      text += '\n';
+      text += Paragraph(passage.prose) + Aligned(passage.table) + '\n';
     }
     if (section.lead_only) continue;
     details += fmt::format("\n== {} ==\n", Printable(section.title));

@@ -3,10 +3,7 @@
 namespace aleph::bench {
 
 std::vector<Candidate> TakeBuilders(Flags& flags, double bits) {
-  std::vector<Candidate> builders;
-  for (const Candidate& filter : TakeFilters(flags, bits)) {
-    if (filter.Policy() != kNoPolicy) builders.push_back(filter);
-  }
+  std::vector<Candidate> builders = WithoutNone(TakeFilters(flags, bits));
   if (builders.empty()) Fail("--filters=none leaves no filter to build.");
   return builders;
 }

@@ -18,15 +18,10 @@ const std::vector<std::pair<std::string, tree::Shape>> kShapes = {
     {"bulk-load", tree::Shape::kBulkLoad}};
 
 std::vector<Candidate> TakeTreeFilters(Flags& flags, double bits) {
-  std::vector<Candidate> filters = TakeFilters(
-      flags, bits,
-      {"bloom", "ribbon", "aleph-auto", "ribbon-budget", "aleph-budget"});
   // With no filter, RocksDB does not count the reads that are wasted.
-  const auto is_none = [](const Candidate& filter) {
-    return filter.Policy() == kNoPolicy;
-  };
-  filters.erase(std::remove_if(filters.begin(), filters.end(), is_none),
-                filters.end());
+  std::vector<Candidate> filters = WithoutNone(TakeFilters(
+      flags, bits,
+      {"bloom", "ribbon", "aleph-auto", "ribbon-budget", "aleph-budget"}));
   if (filters.empty()) Fail("--filters=none leaves no filter for the tree.");
   return filters;
 }

@@ -50,11 +50,12 @@ inline double RoundedBloomRate(double bits_per_key, uint64_t keys) {
   return BloomRate(std::min(bits_per_key * rounded / bits, kMostBloomBits));
 }
 
-// The fewest bits per key, in tenths, that give `rate` or a lower one.
-inline double BloomBitsForRate(double rate) {
+// The fewest bits per key, in tenths, that give `rate` or a lower one once
+// `slack_bits` are added. A slack of 0.05 rounds to the nearest tenth.
+inline double BloomBitsForRate(double rate, double slack_bits = 0) {
   for (int tenths = 10 * kLeastBloomBits; tenths < 10 * kMostBloomBits;
        ++tenths) {
-    if (BloomRate(tenths / 10.0) <= rate) return tenths / 10.0;
+    if (BloomRate(tenths / 10.0 + slack_bits) <= rate) return tenths / 10.0;
   }
   return kMostBloomBits;
 }

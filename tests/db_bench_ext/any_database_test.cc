@@ -239,7 +239,7 @@ TEST_F(AnyDatabaseTest, ListsTheFilesThatRocksDbLists) {
                      file.level, file.smallestkey, file.largestkey);
   }
   std::set<Listed> listed;
-  for (const LiveFile& file : ListLiveFiles(PathOf("db"))) {
+  for (const LiveFile& file : ReadDatabase(PathOf("db")).files) {
     listed.emplace(file.family->name, file.name, file.level, file.first_key,
                    file.last_key);
   }

@@ -66,16 +66,14 @@ TEST(FormatsTest, LeadOpensTheTerminalAndThePage) {
   Results results = ResultsWith("later");
   results.unfinished.clear();
   Section& section = results.sections[0];
-  section.lead = {{"Use <this>:", {}, "a=<b>"},
-                  {"Why:", {{"x", "y"}, {"1", "22"}}}};
+  section.lead = {{"Use <this>:"}, {"Why:", {{"x", "y"}, {"1", "22"}}}};
   section.fields["advice"] = "a=b";
-  const std::string lead = "Use <this>:\n  a=<b>\n\nWhy:\n\nx   y\n1  22\n\n";
+  const std::string lead = "Use <this>:\n\nWhy:\n\nx   y\n1  22\n\n";
   EXPECT_THAT(ToTerminal(results), testing::StartsWith(lead + "command"));
   section.lead_only = true;
   EXPECT_EQ(ToTerminal(results), lead);
   const std::string html = ToHtml(results);
-  EXPECT_LT(html.find("<p>Use &lt;this&gt;:</p><pre>a=&lt;b&gt;</pre>"),
-            html.find(">22<"));
+  EXPECT_LT(html.find("<p>Use &lt;this&gt;:</p>"), html.find(">22<"));
   EXPECT_LT(html.find(">22<"), html.find("later"));
   EXPECT_THAT(ToJson(results), HasSubstr(R"("advice": "a=b")"));
 }
