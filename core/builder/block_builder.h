@@ -36,8 +36,7 @@ struct BuildPlan {
   Layout layout;
   // True if the caller chose the layout, and false if the builder did.
   bool layout_is_fixed;
-  // The size to expect. Fewer than 1 block in 20 is larger, and only by a few
-  // bytes.
+  // The size to expect. Fewer than 1 block in 20 is larger, and only slightly.
   size_t bytes;
 };
 

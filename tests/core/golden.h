@@ -1,7 +1,8 @@
-// Pins a stored format, for the writer and the reader apart.
+// Helpers that check a stored format against the files in tests/golden,
+// separately for the writer and the reader.
 //
-// The files in tests/golden never change. A writer that comes to choose other
-// bytes gets new files, and the old ones stay for the reader.
+// Those files never change. If the writer changes to produce other bytes, it
+// gets new files, and the old ones stay to test the reader.
 
 #pragma once
 
@@ -24,7 +25,7 @@ struct Golden {
   uint64_t keys;
   // Null for a file that only earlier releases wrote.
   std::string (*write)(uint64_t keys);
-  // Among the 10,000 keys that follow the present ones.
+  // How many of the 10,000 keys after the inserted ones match.
   int false_positives;
 };
 
@@ -47,7 +48,7 @@ inline void ExpectGoldenBytes(const std::vector<Golden>& files) {
       if (bytes == GoldenBytes(golden.name)) continue;
       const std::string path = testing::TempDir() + golden.name;
       std::ofstream(path, std::ios::binary) << bytes;
-      ADD_FAILURE() << "the writer now gives " << path;
+      ADD_FAILURE() << "the writer gives other bytes, saved in " << path;
     }
   });
 }

@@ -1,9 +1,12 @@
-// What the core tests share: seeded hashes, kernels, and memory that can fail.
+// Helpers for the tests of core: reproducible keys and hashes, a loop over the
+// CPU kernels, and an allocator that can be made to fail.
 
 #pragma once
 
 #include <gtest/gtest.h>
 
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -22,10 +25,27 @@ namespace aleph::internal {
 // The rate of RocksDB's Bloom filter at 10 bits per key.
 inline constexpr double kBloom10Rate = 0.009535;
 
-inline std::string Key(uint64_t i) { return "key" + std::to_string(i); }
+// How many of a statistical sweep's `seeds` to run: all of them, or a quarter
+// under a sanitizer. The sanitized build looks for memory errors and undefined
+// behaviour, and the ordinary build checks the statistics in full.
+constexpr uint64_t Seeds(uint64_t seeds) {
+#ifdef ALEPH_SANITIZED
+  return CeilDiv(seeds, 4);
+#else
+  return seeds;
+#endif
+}
 
-// Distinct for distinct arguments.
-inline uint64_t NthHash(uint64_t i, uint64_t seed = 0) {
+// "key0", "key1" and so on. Tests make tens of millions, so this avoids the
+// temporary string of a concatenation.
+inline std::string Key(uint64_t i) {
+  std::array<char, 24> key = {'k', 'e', 'y'};
+  return {key.data(), std::to_chars(&key[3], &key.back(), i).ptr};
+}
+
+// The i-th hash of a pseudo-random sequence. For i < 2^40, no two pairs of
+// arguments give the same hash.
+[[gnu::flatten]] inline uint64_t NthHash(uint64_t i, uint64_t seed = 0) {
   const uint64_t input = i + (seed << 40);
   return Hash({reinterpret_cast<const char*>(&input), sizeof input});
 }
@@ -45,7 +65,7 @@ inline std::vector<uint64_t> CollidingHashes(uint64_t count, int bits) {
   return hashes;
 }
 
-// `matches` takes a hash.
+// The number of `hashes` for which matches(hash) is false: the false negatives.
 template <typename Matcher>
 uint64_t Misses(const std::vector<uint64_t>& hashes, const Matcher& matches) {
   uint64_t misses = 0;
@@ -53,6 +73,7 @@ uint64_t Misses(const std::vector<uint64_t>& hashes, const Matcher& matches) {
   return misses;
 }
 
+// The false-positive rate, measured on `probes` hashes that no test inserts.
 template <typename Matcher>
 double MeasuredRate(uint64_t probes, const Matcher& matches) {
   uint64_t hits = 0;
@@ -62,7 +83,8 @@ double MeasuredRate(uint64_t probes, const Matcher& matches) {
   return static_cast<double>(hits) / static_cast<double>(probes);
 }
 
-// `rate` and four deviations of sampling it.
+// The highest rate that a filter of `rate` should measure with this many
+// probes: four standard deviations above `rate`.
 inline double RateCeiling(double rate, uint64_t probes) {
   return rate + 4 * std::sqrt(rate / static_cast<double>(probes));
 }
@@ -74,6 +96,7 @@ inline std::string BuildBlock(const std::vector<uint64_t>& hashes, double rate,
   return std::string(builder.Finish().bytes);
 }
 
+// Builds a block directly from hash prefixes of any lengths, without a table.
 inline std::string SealPrefixes(const std::vector<uint64_t>& prefixes,
                                 double rate, Layout layout,
                                 PlanOptions options = {}) {
@@ -111,7 +134,8 @@ using LayoutTest = testing::TestWithParam<Layout>;
         return layout.param == Layout::kCompact ? "Compact" : "Quotient"; \
       })
 
-// Counts what it gives, and refuses allocation number `fail_at`.
+// A MemorySource that counts the bytes allocated, and fails allocation number
+// `fail_at`, counting from 0.
 class TestMemory : public MemorySource {
  public:
   explicit TestMemory(int fail_at = -1) : fail_at_(fail_at) {}

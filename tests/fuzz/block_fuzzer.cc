@@ -1,6 +1,7 @@
-// Fuzzes the reader of the layout FUZZED_KIND, in both versions. An input is a
-// Trailer, as it lies in memory, and then a body. They are joined under a
-// correct checksum, so that mutations reach the layout's code.
+// Fuzzes the reader of the layout FUZZED_KIND, in both format versions. An
+// input is the raw bytes of a Trailer struct followed by a body. They are made
+// into a block with valid check values, so that mutations reach the layout's
+// code.
 
 #include <algorithm>
 #include <cstring>
@@ -30,7 +31,8 @@ std::vector<bool> Answers(std::string_view block) {
     answers.push_back(reader.MayContain(keys[i]));
     Require(answers.back() == batch[i], "a batch answers as single queries do");
   }
-  // The ends of the hash range, and places that change with the input.
+  // Also query both ends of the hash range, and 64 hashes that depend on the
+  // input.
   answers.push_back(reader.MayContainHash(0));
   answers.push_back(reader.MayContainHash(~uint64_t{0}));
   const uint64_t stride = Hash(block);
@@ -59,7 +61,7 @@ void QueryOnEveryKernel(std::string_view block) {
 }
 
 void FuzzBlock(std::string_view input) {
-  // As it stands, the input tries the trailer's own checks.
+  // The unmodified input exercises the trailer's own checks.
   Answers(input);
 
   Trailer trailer;
@@ -70,7 +72,8 @@ void FuzzBlock(std::string_view input) {
   trailer.has_checksum = trailer.version == 2 ? trailer.has_checksum % 2 : 0;
   input.remove_prefix(sizeof trailer);
 
-  // Of the exact size, so that AddressSanitizer guards both ends.
+  // The buffer has the block's exact size, so that AddressSanitizer catches a
+  // read past either end.
   std::vector<char> block(input.size() + TrailerBytes(trailer));
   input.copy(block.data(), input.size());
   WriteTrailer(trailer, block.data(), block.size());

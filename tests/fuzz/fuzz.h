@@ -1,4 +1,4 @@
-// What the fuzzers and the writer of their seeds share.
+// Helpers for the fuzzers and for write_seeds.cc.
 
 #pragma once
 
@@ -10,7 +10,7 @@
 
 namespace aleph::fuzz {
 
-// libFuzzer keeps the input that made this abort.
+// Aborts unless `holds`. libFuzzer then saves the input that caused it.
 inline void Require(bool holds, std::string_view property) {
   if (holds) return;
   std::fprintf(stderr, "violated: %s\n", std::string(property).c_str());
@@ -19,7 +19,8 @@ inline void Require(bool holds, std::string_view property) {
 
 inline std::string Key(size_t index) { return "key" + std::to_string(index); }
 
-// The first keys of the seeds: more than two batches, and not a whole number.
+// The keys that the fuzzers query, which are the first keys in every seed
+// input. There are 70: two whole batches of 32, and part of a third.
 inline const std::vector<std::string_view>& Probes() {
   static std::vector<std::string> keys(70);
   static const auto kViews = [] {

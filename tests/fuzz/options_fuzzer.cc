@@ -1,5 +1,6 @@
-// Fuzzes the option strings of the policy and the memtable. A string is either
-// refused, or gives an object that survives a round trip and runs a database.
+// Fuzzes the option strings of alephfilter and alephmemtable. A string must
+// either be refused, or give an object that can be serialized and parsed again
+// and that works in a database.
 
 #include <rocksdb/convenience.h>
 #include <rocksdb/db.h>
@@ -19,7 +20,7 @@ void RequireOk(const rocksdb::Status& status) {
   Require(status.ok(), status.ToString());
 }
 
-// Null unless `text` gives a valid object of aleph's with this `id`.
+// Returns null unless `text` parses as a valid object whose class is `id`.
 template <typename T>
 std::shared_ptr<T> Parse(const std::string& text, const char* id) {
   const rocksdb::ConfigOptions config;
@@ -66,7 +67,8 @@ void FuzzOptions(const std::string& text) {
   }
   options.memtable_factory =
       Parse<rocksdb::MemTableRepFactory>(text, "alephmemtable");
-  // The other wrapped memtables allocate as many buckets as the string asks.
+  // Leave out the hash-based and vector memtables, which allocate as many
+  // buckets or entries as the string asks for.
   if (options.memtable_factory != nullptr &&
       options.memtable_factory->IsInsertConcurrentlySupported()) {
     RunDatabase(options);

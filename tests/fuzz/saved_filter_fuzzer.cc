@@ -1,6 +1,6 @@
 // Fuzzes Filter::Load(). An input is a saved filter, whose size and checksum
-// are put right so that mutations reach the parser. Whatever loads is then
-// used.
+// are corrected so that mutations reach the parser. Any filter that loads is
+// then put through the other operations.
 
 #include <optional>
 #include <sstream>
@@ -32,7 +32,8 @@ std::optional<Filter> Try(const Load& load) {
   }
 }
 
-// From memory and from a stream, which may have more after the filter.
+// Loads `bytes` from memory and from a stream, and requires the two to agree.
+// Only a stream may have more bytes after the filter.
 std::optional<Filter> TryLoad(std::string_view bytes) {
   auto filter = Try([&] { return Filter::Load(bytes); });
   std::istringstream in{std::string(bytes)};
@@ -58,7 +59,7 @@ void RequireAll(const AnyFilter& filter, const Keys& keys, const char* when) {
   }
 }
 
-// `choice` picks among the dearer operations.
+// The bits of `choice` select which of the expensive operations run.
 void Use(Filter& filter, uint64_t choice) {
   const uint64_t count = filter.Count();
   Require(filter.ExpectedRate() >= 0, "the rate is a number");
@@ -97,7 +98,7 @@ void Use(Filter& filter, uint64_t choice) {
 }
 
 void FuzzSavedFilter(std::string_view input) {
-  // As it stands, the input tries the size and checksum themselves.
+  // The unmodified input exercises the checks of the size and the checksum.
   TryLoad(input);
   if (input.size() < kSizeAt + sizeof(uint64_t) + kChecksumBytes) return;
 

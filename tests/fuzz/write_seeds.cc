@@ -1,7 +1,7 @@
 // Usage: write_fuzz_seeds DIR
 //
-// Writes valid inputs for each fuzzer to DIR/<fuzzer>/. Made by today's code,
-// they cannot go stale.
+// Writes valid seed inputs for each fuzzer to DIR/<fuzzer>/. They are generated
+// by the current code, so they cannot go out of date.
 
 #include <cstring>
 #include <filesystem>
@@ -32,7 +32,7 @@ Filter Filled(Filter filter, size_t keys) {
   return filter;
 }
 
-// So small that most entries become void.
+// Options with so few slots and fingerprint bits that most entries become void.
 RegimeOptions Tiny(Regime regime) {
   RegimeOptions options;
   options.regime = regime;
@@ -56,11 +56,11 @@ void WriteBlockSeeds(const Path& folder, Layout layout) {
       WriteBlockSeed(folder, builder.Finish().bytes);
     }
   }
-  // The least that the compact layout writes in version 1.
+  // Just enough keys for the compact layout to write format version 1.
   BlockBuilder builder({0.5, layout});
   for (size_t i = 0; i < 17'000; ++i) builder.Add(Hash(fuzz::Key(i)));
   WriteBlockSeed(folder, builder.Finish().bytes);
-  // Short fingerprints are sealed as a list of wide prefixes.
+  // Short fingerprints give a block with a wide list.
   WriteBlockSeed(
       folder, Filled(Filter(Tiny(Regime::kWidening)), 100).Seal(0.01, layout));
 }

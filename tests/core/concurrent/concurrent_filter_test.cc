@@ -1,5 +1,5 @@
-// The memtable's filter, alone and with threads racing through expansions. CI
-// also runs this under ThreadSanitizer.
+// Tests the memtable's filter on one thread, and with readers and writers
+// racing while it expands. CI also runs the race tests under ThreadSanitizer.
 
 #include "core/concurrent/concurrent_filter.h"
 
@@ -35,9 +35,10 @@ TEST(ConcurrentFilterTest, HoldsItsRateAndMemoryAtEverySize) {
   EXPECT_EQ(filter.Expansions(), 13);
 }
 
-// A memtable has one filter for its keys, and one for their prefixes.
+// A memtable has one filter for whole keys, and may have a second for key
+// prefixes.
 TEST(ConcurrentFilterTest, APairTakesThreeAndAHalfBytesEachForAnyKeySet) {
-  for (uint64_t seed = 0; seed < 24; ++seed) {
+  for (uint64_t seed = 0; seed < Seeds(24); ++seed) {
     const uint64_t keys_per_prefix = uint64_t{1} << seed % 12;
     ConcurrentFilter keys(0.01, &Heap());
     ConcurrentFilter prefixes(0.01, &Heap());
@@ -102,8 +103,8 @@ TEST(ConcurrentFilterTest, AnyFailedAllocationLosesNoKey) {
   }
 }
 
-// Gives the processor away inside a read now and then, so that writes land
-// there even on one core.
+// Yields the CPU in the middle of every 16th read, so that writes overlap reads
+// even on one core.
 struct YieldingLock : PocketLock {
   static uint32_t BeginRead(const Pocket& pocket) {
     thread_local unsigned reads = 0;
@@ -113,7 +114,7 @@ struct YieldingLock : PocketLock {
   }
 };
 
-// Broken on purpose: a reader trusts whatever it saw.
+// A deliberately broken lock: readers never check whether a write overlapped.
 template <typename Lock>
 struct Unvalidated : Lock {
   static bool ReadWasClean(const PocketLock::Pocket& /*pocket*/,
@@ -130,7 +131,7 @@ uint64_t Race(double rate, uint64_t keys_per_writer, uint64_t seed) {
   std::array<std::atomic<uint64_t>, kWriters> written{};
   std::atomic<uint64_t> writing{kWriters};
   std::atomic<uint64_t> misses{0};
-  // Neighbouring writers insert half of their keys in common.
+  // Different writers insert some of the same keys.
   const auto hash_of = [&](uint64_t writer, uint64_t i) {
     return NthHash(i, seed * kWriters + (writer + i % 2) / 2);
   };

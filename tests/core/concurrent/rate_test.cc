@@ -1,6 +1,6 @@
-// The memtable's filter keeps its rate for every set of keys, at every size.
-// Sampling would need far too many queries to show that, so the rate is worked
-// out from the stored entries.
+// Tests that the memtable's filter stays under its false-positive rate for
+// every set of keys, at every size. Sampling would need far too many queries to
+// show that, so the rate is computed from the stored entries.
 
 #include <cmath>
 
@@ -10,26 +10,27 @@
 namespace aleph::internal {
 namespace {
 
-// The share of all hashes that match. Entries that overlap count twice.
+// The fraction of all hashes that match. Entries that overlap count twice, so
+// this is an upper bound.
 double StoredRate(const ConcurrentFilter& filter) {
   double rate = 0;
   SharedTable::Entries prefixes;
-  // A prefix matches twice as many hashes as its marker's value.
-  const auto share = [](uint64_t prefix) {
+  // A hash prefix matches 2 * Marker(prefix) of the 2^64 hashes.
+  const auto fraction = [](uint64_t prefix) {
     return static_cast<double>(Marker(prefix)) * 0x1p-63;
   };
   VisitPockets(filter.table(), [&](uint64_t range, const auto& pocket) {
-    if (SharedStore::Crowded(pocket)) rate += share(range);
+    if (SharedStore::Crowded(pocket)) rate += fraction(range);
     const size_t count = filter.table().ReadPrefixes(range, prefixes.data());
-    for (size_t i = 0; i < count; ++i) rate += share(prefixes[i]);
+    for (size_t i = 0; i < count; ++i) rate += fraction(prefixes[i]);
   });
   return rate;
 }
 
-// Nothing lowers the rate (see the first test), so one that holds at `keys`
-// has held at every smaller size.
+// The rate never falls as keys are added (the first test checks that), so a
+// rate that holds at `keys` has held at every smaller size.
 void CheckRate(double rate, uint64_t keys, uint64_t seeds) {
-  for (uint64_t seed = 0; seed < seeds; ++seed) {
+  for (uint64_t seed = 0; seed < Seeds(seeds); ++seed) {
     ConcurrentFilter filter(rate, &Heap());
     for (uint64_t i = 0; i < keys; ++i) filter.Insert(NthHash(i, seed));
     ASSERT_LE(StoredRate(filter), rate) << keys << " keys, seed " << seed;
@@ -61,16 +62,24 @@ TEST(ConcurrentRateTest, HoldsForThousandsOfKeySets) {
   CheckRate(0.001, 12'000, 1000);
 }
 
-// Among them, the lowest rate for 2-byte slots and the lowest for full pockets.
+// The rates include the lowest with 2-byte slots (0.00524), and the lowest at
+// which those have the maximum load (0.00873). A filter depends on its rate
+// only through its Shape, so rates with the same Shape give the same entries,
+// and the lowest of them is the strictest check.
 TEST(ConcurrentRateTest, HoldsForEveryShape) {
+  Shape checked{};
   for (const double rate :
-       {Shape::kMaxRate, 0.00873, 0.00524, 0.00523, 1e-5, Shape::kMinRate}) {
+       {Shape::kMinRate, 1e-5, 0.00523, 0.00524, 0.00873, Shape::kMaxRate}) {
+    const Shape shape = Shape::For(rate);
+    if (shape.width == checked.width && shape.load == checked.load) continue;
+    checked = shape;
     CheckRate(rate, 50'000, 20);
     CheckRate(rate, 1'000'000, 1);
   }
 }
 
-// What cannot be filled in a test follows from the rise in each expansion.
+// A test cannot insert 8 billion keys, so extrapolate to 27 expansions from the
+// rise in rate between the 9th and the 14th.
 TEST(ConcurrentRateTest, RisesSlowlyEnoughForEightBillionKeys) {
   constexpr double kRate = 0.00524;
   ConcurrentFilter filter(kRate, &Heap());
@@ -86,8 +95,9 @@ TEST(ConcurrentRateTest, RisesSlowlyEnoughForEightBillionKeys) {
 }
 
 TEST(ConcurrentRateTest, ChanceCannotCrowdAPocket) {
-  // The tail of the Poisson distribution for the fullest pockets, with 2% for
-  // the filter's rough count of its entries.
+  // The probability that the fullest pockets overflow, from the Poisson
+  // distribution. The mean is raised by 2% because the filter only estimates
+  // its number of entries.
   const double mean = 1.02 * 2 * Shape::kMaxLoad;
   double term = std::exp(-mean);
   double tail = 0;
@@ -97,7 +107,8 @@ TEST(ConcurrentRateTest, ChanceCannotCrowdAPocket) {
   }
   EXPECT_LT(tail, 1e-18);
 
-  // No pocket waits longer for its split than that mean supposes.
+  // Check that pockets are in fact split before their expected size passes that
+  // mean.
   ConcurrentFilter filter(0.01, &Heap());
   for (uint64_t keys = 1; keys < 1'000'000; ++keys) {
     filter.Insert(NthHash(keys));

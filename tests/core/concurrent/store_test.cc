@@ -1,3 +1,6 @@
+// The growing table with the memtable's store, on one thread, against a list of
+// the hash prefixes that were inserted.
+
 #include <algorithm>
 #include <random>
 
@@ -14,8 +17,9 @@ bool InsertInto(SharedStore& store, SharedStore::Pocket& pocket,
   return true;
 }
 
-// Prefixes of every length, down to void, through nine expansions. After each
-// split the table must match exactly the hashes that the prefixes do.
+// Inserts hash prefixes of every length, down to void ones, through nine
+// expansions. After each split the table must match exactly the hashes that the
+// prefixes do.
 template <int kWidth>
 void CheckSplitsKeepEveryAnswer() {
   TestMemory memory;
@@ -53,7 +57,8 @@ TEST(SharedStoreTest, SplitsKeepEveryAnswer) {
   });
 }
 
-// Runs of every length and place, in the pocket itself and across chunks.
+// Fills one pocket slot by slot, which gives slot runs of every length and
+// position, both in the inline slots and across chunks.
 template <int kWidth>
 void CheckOnePocket(int run_bits_in_common) {
   SharedTable table(kWidth, &Heap());
@@ -63,15 +68,23 @@ void CheckOnePocket(int run_bits_in_common) {
     prefixes.push_back(MakePrefix(hash >> run_bits_in_common,
                                   SharedStore::kRunBits + 8 * kWidth - 1));
   }
-  for (auto added = prefixes.begin(); added != prefixes.end();) {
-    ASSERT_TRUE(InsertInto(table.store(), pocket, *added++));
-    for (const uint64_t prefix : prefixes) {
-      // The same fingerprint in the next run must not match.
-      for (const uint64_t probe : {prefix, prefix + (kTopBit >> 2)}) {
-        ASSERT_EQ(table.store().Matches(pocket, probe),
-                  std::find(prefixes.begin(), added, probe) != added);
-      }
+  // Each probe, and the index of the prefix that equals it, if there is one.
+  // The second of each pair has the same fingerprint in another slot run.
+  std::vector<std::pair<uint64_t, size_t>> probes;
+  for (const uint64_t prefix : prefixes) {
+    for (const uint64_t probe : {prefix, prefix + (kTopBit >> 2)}) {
+      probes.emplace_back(probe,
+                          std::find(prefixes.begin(), prefixes.end(), probe) -
+                              prefixes.begin());
     }
+  }
+  for (size_t last = 0; last < prefixes.size(); ++last) {
+    ASSERT_TRUE(InsertInto(table.store(), pocket, prefixes[last]));
+    size_t wrong = 0;
+    for (const auto& [probe, index] : probes) {
+      wrong += table.store().Matches(pocket, probe) != (index <= last) ? 1 : 0;
+    }
+    ASSERT_EQ(wrong, 0U) << last;
   }
 }
 

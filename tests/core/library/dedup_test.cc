@@ -1,4 +1,4 @@
-// InsertIfAbsent(), Union() and HashKey.
+// Tests Filter::InsertIfAbsent(), Filter::Union() and HashKey.
 
 #include <stdexcept>
 
@@ -7,7 +7,9 @@
 namespace aleph::internal {
 namespace {
 
-// Among them, one whose newer prefixes are shorter, and one with void keys.
+// Three kinds of filter: one with a target rate, one whose newer fingerprints
+// are shorter than its older ones, and one whose old fingerprints run out of
+// bits.
 std::vector<Filter> EmptyFilters() {
   RegimeOptions predictive = Options(Regime::kPredictive, 6, 8);
   predictive.expected_keys = 30'000;
@@ -34,7 +36,8 @@ TEST(DedupTest, InsertsExactlyWhenNothingMatches) {
 
 TEST(DedupTest, UnionCountsSharedKeysOnce) {
   constexpr uint64_t kKeys = 600'000;
-  // The shared keys are the newest of one filter, and the oldest of the other.
+  // The keys in both filters are the newest of one, and the oldest of the
+  // other.
   const Filter early = Filled(Filter(0.01), 0, kKeys * 3 / 4);
   const Filter late = Filled(Filter(0.01), kKeys / 4, kKeys);
   for (const bool early_first : {true, false}) {

@@ -1,5 +1,5 @@
-// aleph::Filter when the heap runs out, and the most heap that it takes. This
-// file replaces operator new for the whole test program.
+// Tests aleph::Filter when allocations fail, and measures its peak heap use.
+// This file replaces operator new for the whole test program.
 
 #include <malloc.h>
 
@@ -12,23 +12,31 @@
 
 namespace {
 
-// Counts down to the allocation that fails. Zero means that none does.
+// Counts down to the allocation that will fail. If it is zero, none fails.
 uint64_t allocations_until_failure = 0;
 size_t live_bytes = 0;
 size_t peak_bytes = 0;
+
+// The heap memory that an allocation takes under glibc, which adds an 8-byte
+// header and rounds up to 16 bytes. malloc_usable_size() includes the rounding
+// under glibc and not under AddressSanitizer; this is the same under both.
+size_t HeapBytesOf(void* memory) {
+  return memory == nullptr ? 0
+                           : (malloc_usable_size(memory) + 8 + 15) / 16 * 16;
+}
 
 void* TryAllocate(size_t bytes) noexcept {
   if (allocations_until_failure != 0 && --allocations_until_failure == 0) {
     return nullptr;
   }
   void* memory = std::malloc(bytes == 0 ? 1 : bytes);
-  live_bytes += malloc_usable_size(memory);
+  live_bytes += HeapBytesOf(memory);
   peak_bytes = std::max(peak_bytes, live_bytes);
   return memory;
 }
 
 void Release(void* memory) noexcept {
-  live_bytes -= malloc_usable_size(memory);
+  live_bytes -= HeapBytesOf(memory);
   std::free(memory);
 }
 
@@ -47,6 +55,23 @@ void Release(void* memory) noexcept {
 }
 [[gnu::noinline]] void operator delete(void* memory,
                                        size_t /*bytes*/) noexcept {
+  Release(memory);
+}
+
+// The standard library's array forms call the ones above, but
+// AddressSanitizer's do not.
+[[gnu::noinline]] void* operator new[](size_t bytes) {
+  return operator new(bytes);
+}
+[[gnu::noinline]] void* operator new[](size_t bytes,
+                                       const std::nothrow_t& tag) noexcept {
+  return operator new(bytes, tag);
+}
+[[gnu::noinline]] void operator delete[](void* memory) noexcept {
+  Release(memory);
+}
+[[gnu::noinline]] void operator delete[](void* memory,
+                                         size_t /*bytes*/) noexcept {
   Release(memory);
 }
 
@@ -92,8 +117,8 @@ TEST(FilterAllocationTest, NoFailedAllocationLosesAKey) {
   EXPECT_GT(failures, 50);
 }
 
-// Through expansions, counters, crowding and halvings, a call that fails has
-// either happened or not.
+// A call that throws must have taken effect either fully or not at all. The
+// keys cause expansions, counters, crowded pockets and halvings.
 TEST(FilterAllocationTest, CountStaysExact) {
   CountingFilter filter(0.01);
   std::vector<uint64_t> live;
@@ -121,7 +146,7 @@ TEST(FilterAllocationTest, CountStaysExact) {
   EXPECT_EQ(filter.ExpectedRate(), 0);
 }
 
-// The heap that `body` takes at its peak.
+// The most heap memory that `body` has allocated at any one time.
 template <typename Body>
 size_t PeakOf(const Body& body) {
   const size_t before = peak_bytes = live_bytes;

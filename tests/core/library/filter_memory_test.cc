@@ -1,4 +1,5 @@
-// The memory of aleph::Filter follows its rate and its distinct keys.
+// Tests that the memory of aleph::Filter depends only on its false-positive
+// rate and its number of distinct keys.
 
 #include <numeric>
 #include <random>
@@ -21,7 +22,8 @@ void ExpectWithinGoal(double rate, uint64_t keys) {
   ExpectTrueEstimate(filter);
 }
 
-// Slots gain a bit each time the rate halves, so one halving has every case.
+// Slots gain one bit each time the rate halves, so eight steps across one
+// halving cover the cases of rounding.
 TEST(FilterMemoryTest, FollowsTheRate) {
   for (const double rate : {0.1, 0.01, 0.001, 1e-5}) {
     ExpectWithinGoal(rate, 1'100'000);
@@ -35,13 +37,14 @@ TEST(FilterMemoryTest, DISABLED_FollowsTheRateToTenMillionKeys) {
   for (const double rate : {0.25, 0.1, 0.01, 0.001, 1e-5}) {
     ExpectWithinGoal(rate, 10'000'000);
   }
-  // Every eighth of a halving, from 0.25 down to 1e-4.
+  // Rates from 0.25 down to 1e-4, in eight steps for each halving.
   for (int i = 16; i <= 106; ++i) {
     ExpectWithinGoal(std::exp2(-i / 8.0), 700'000);
   }
 }
 
-// In rounds, in a row, and with a few keys far more often than the rest.
+// Repeats come in three orders: the whole key set six times over, each key six
+// times in a row, and a few keys far more often than the rest.
 TEST(FilterMemoryTest, RepeatsCostACounter) {
   constexpr uint64_t kKeys = 150'000;
   const Filter once = Filled(Filter(0.01), 0, kKeys);
@@ -82,7 +85,7 @@ TEST(FilterMemoryTest, StaysLevelWhileKeysAreReplacedAtRandom) {
   }
 }
 
-// The oldest keys go first, or the newest.
+// Removes every key, once oldest first and once newest first.
 TEST(FilterMemoryTest, FollowsTheKeysDown) {
   constexpr uint64_t kKeys = 900'000;
   for (const bool oldest : {true, false}) {

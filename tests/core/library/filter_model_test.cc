@@ -1,5 +1,6 @@
-// Seeded sequences of every operation of the library filter against an exact
-// multiset: membership, rate, memory and the work of each call.
+// Runs random sequences of every operation of the library's filter, and checks
+// them against an exact multiset: membership, false-positive rate, memory, and
+// the work done by each call.
 
 #include <random>
 
@@ -13,7 +14,7 @@
 namespace aleph::internal {
 namespace {
 
-// The share of all hashes that the filter's prefixes match.
+// The fraction of all hashes that the filter's hash prefixes match.
 double ExactRate(const CountingFilter& filter) {
   std::vector<std::pair<uint64_t, int>> starts;
   filter.table().ForEachPrefix([&](uint64_t prefix, uint64_t /*copies*/) {
@@ -30,8 +31,9 @@ double ExactRate(const CountingFilter& filter) {
   return rate;
 }
 
-// Of every five seeds, one has a target rate, and the others have fingerprints
-// so short that void entries abound. One in three has keys chosen to collide.
+// A filter and the exact list of its keys. One seed in five gives a filter with
+// a target rate. The others have fingerprints so short that many entries are
+// void. One seed in three also has keys chosen to collide.
 class ModelledFilter {
  public:
   explicit ModelledFilter(uint64_t seed)
@@ -40,7 +42,8 @@ class ModelledFilter {
         crowding_(seed % 3 == 0),
         filter_(RandomFilter()) {}
 
-  // Grows for two thirds of the turns, and then drains.
+  // Mostly inserts for the first two thirds of the turns, and then mostly
+  // removes.
   void Run(int turns) {
     for (int turn = 0; turn < turns && !testing::Test::HasFailure(); ++turn) {
       const uint64_t roll = random_() % 1000;
@@ -64,10 +67,12 @@ class ModelledFilter {
     CheckAll();
   }
 
-  // Nothing may be left behind: no slot, no zero slot, no memory.
+  // Removes every key, and checks that no slot, zero slot or memory is left
+  // over.
   void Drain() {
     while (!live_.empty()) RemoveOne();
-    // A quarter of the largest pocket, and the calls' share of resizing.
+    // On average a call may move a quarter of the largest pocket, and as much
+    // again for resizing.
     EXPECT_LE(work_ / calls_, PackedPocket::kFullLoad / 2);
     filter_.Expand();
     EXPECT_EQ(filter_.Count(), 0U);
@@ -90,8 +95,9 @@ class ModelledFilter {
     const uint64_t before = filter_.table().Work();
     call();
     const uint64_t work = filter_.table().Work() - before;
-    // A pocket resized and one widened, and a move in each of 32 runs that a
-    // void prefix or the sweep reaches. A crowded pocket may be refilled.
+    // At worst a call resizes one pocket, widens another, and moves slots in
+    // each of the 32 slot runs that a void prefix or the sweep reaches. A
+    // crowded pocket may also be refilled from the overflow set.
     const uint64_t pockets = crowding_ ? 1000 : targeted_ ? 6 : 12;
     EXPECT_LE(work, pockets * PackedPocket::kFullLoad);
     work_ += work;
@@ -178,7 +184,8 @@ class ModelledFilter {
       EXPECT_LE(expected, kRate);
     }
     if (crowding_) return;
-    // A regime's estimate takes overlaps to be chance, and few entries stray.
+    // In a regime, ExpectedRate() assumes that entries overlap at random, which
+    // is less accurate with few entries.
     const double slack =
         targeted_ ? 0.02 : 0.1 + 4 / std::sqrt(1.0 + live_.size());
     EXPECT_NEAR(expected, exact, slack * exact);
@@ -189,8 +196,9 @@ class ModelledFilter {
     const auto entries = static_cast<double>(table.entries());
     const auto slots = static_cast<double>(filter_.Stats().slots);
     EXPECT_LE(slots, 32.0 * live_.size() + 2048);
-    // With a rate, small filters have longer prefixes, as for 300,000 keys, and
-    // a table may be emptier than growing leaves it. A regime has zero slots.
+    // With a target rate, a small filter's hash prefixes are long enough for
+    // 300,000 keys, and deletes can leave a table emptier than growth does. A
+    // regime needs memory for zero slots.
     double bits =
         targeted_ ? entries * (11 - std::log2(kRate) +
                                std::max(std::log2(4e5 / (entries + 1)), 0.0)) +
@@ -201,7 +209,8 @@ class ModelledFilter {
     if (crowding_) bits += 512 * entries;
     EXPECT_LE(8.0 * filter_.MemoryUsage(), bits + 8 * 4000);
     if (crowding_) return;
-    // A query reads one run of one pocket, and the runs stay short.
+    // No pocket is crowded, so a query reads just one slot run, of bounded
+    // length.
     VisitPockets(table.directory(),
                  [](uint64_t /*range*/, const PackedPocket& pocket) {
                    EXPECT_EQ(pocket.crowded, 0);
@@ -235,14 +244,16 @@ TEST(FilterModelTest, EverySequenceOfOperationsKeepsThePromises) {
   EXPECT_GT(void_heavy_runs, static_cast<int>(seed) / 2);
 }
 
-// Long enough for prefixes of several lengths, which halvings then cut.
+// Enough keys for hash prefixes of several lengths, which are truncated when
+// the table halves.
 TEST(FilterModelTest, LargeFilterWithARateKeepsThePromises) {
   ModelledFilter model(5);
   model.Run(900'000);
   model.Drain();
 }
 
-// These may lose keys, but must leave a filter that works.
+// Removing keys that were never inserted may lose other keys, but must leave a
+// filter that works.
 TEST(FilterModelTest, RemovingKeysNeverInsertedKeepsItConsistent) {
   const RegimeOptions options = Options(Regime::kFixedWidth, 1, 8);
   CountingFilter filter(options);

@@ -1,4 +1,4 @@
-// aleph::Filter through its public header.
+// Tests aleph::Filter through its public header.
 
 #include "aleph/filter.h"
 
@@ -166,7 +166,8 @@ TEST(FilterTest, CopiesOfADeletedVoidEntryGoBeforeTheNextExpansion) {
   EXPECT_EQ(AbsentRate(filter), 0);
 }
 
-// Their zero slots outlast the deletes, and must not count.
+// The zero slots of void entries remain for a while after the deletes, and must
+// not cause matches.
 TEST(FilterTest, DeletedVoidKeysMatchNothing) {
   for (const int bits : {1, 4}) {
     Filter filter =

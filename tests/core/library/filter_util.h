@@ -1,4 +1,5 @@
-// What the tests of aleph::Filter share. Key(i) is the i-th key.
+// Helpers for the tests of aleph::Filter. A range `from`, `to` means the keys
+// Key(from) to Key(to - 1).
 
 #pragma once
 
@@ -48,7 +49,8 @@ inline Filter Filled(Filter filter, uint64_t from, uint64_t to) {
   return filter;
 }
 
-// Whether absent keys match as often as the filter says, within sampling error.
+// Expects the measured false-positive rate to equal ExpectedRate(), within
+// sampling error.
 inline void ExpectTrueEstimate(const Filter& filter) {
   const double expected = filter.ExpectedRate();
   EXPECT_NEAR(AbsentRate(filter), expected,
@@ -60,7 +62,8 @@ inline double BitsPerKey(const Filter& filter, uint64_t keys) {
          static_cast<double>(keys);
 }
 
-// The most bits per key that a filter with a rate takes, from 100,000 keys up.
+// The documented limit on bits per key for a filter with a target rate, from
+// 100,000 keys up.
 inline double BitsGoal(double rate) { return 9 - std::log2(rate); }
 
 }  // namespace aleph::internal

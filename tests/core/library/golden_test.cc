@@ -1,4 +1,4 @@
-// Pins the saved filter.
+// Checks the saved filter's format against the files in tests/golden.
 
 #include "tests/core/golden.h"
 
@@ -65,7 +65,8 @@ TEST(GoldenTest, Version1GoesOnGrowingAsItDid) {
   ExpectTrueEstimate(filter);
 }
 
-// What release 1.0 derives: the first prefix length, and that of generation 20.
+// The hash prefix lengths that release 1.0 derives from a rate, for generations
+// 0 and 20.
 TEST(GoldenTest, Version1ScheduleIsFrozen) {
   for (const auto& [rate, first, later] : {std::tuple{0.5, 21, 41},
                                            {0.0065, 21, 44},

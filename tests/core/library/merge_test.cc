@@ -1,4 +1,4 @@
-// Filter::Merge().
+// Tests Filter::Merge() and Filter::CheckedMerge().
 
 #include "tests/core/library/filter_util.h"
 
@@ -30,7 +30,8 @@ TEST(MergeTest, WorkersToldTheTotalHoldTheRateInMemoryOfTheirOwn) {
     for (uint64_t i = 0; i < workers; ++i) {
       const Filter worker =
           Filled(Filter(0.01, total), i * each, (i + 1) * each);
-      // A bit more for each doubling that is still to come, and a fixed 2 KB.
+      // A worker may take one more bit per key for each doubling between its
+      // size and the total, and a fixed 2 KB.
       ASSERT_LE(BitsPerKey(worker, each),
                 BitsGoal(0.01) + std::log2(workers) + 16'384.0 / each);
       ASSERT_TRUE(all.CheckedMerge(worker));

@@ -1,4 +1,5 @@
-// The library's table against an exact multiset of prefixes.
+// Tests the library's table against an exact multiset of hash prefixes, and the
+// bit shifts that it uses.
 
 #include "core/library/prefix_table.h"
 
@@ -50,18 +51,19 @@ TEST(BitMovesTest, MoveTheirRangeAndNothingElse) {
 
 class ModelledTable {
  public:
-  // Prefixes have up to `longest` bits, and half begin with `shared` zeros.
-  ModelledTable(uint64_t seed, int shortest, int longest, int shared)
+  // Hash prefixes have `shortest` to `longest` bits. Half of them begin with
+  // `leading_zeros` zeros, so that they collide.
+  ModelledTable(uint64_t seed, int shortest, int longest, int leading_zeros)
       : random_(seed),
         shortest_(shortest),
         longest_(longest),
-        shared_(shared) {}
+        leading_zeros_(leading_zeros) {}
 
   void Add() {
     const int length =
         shortest_ + static_cast<int>(random_() % (longest_ - shortest_ + 1));
     uint64_t prefix =
-        MakePrefix(random_() >> (random_() % 2 * shared_), length);
+        MakePrefix(random_() >> (random_() % 2 * leading_zeros_), length);
     if (random_() % 4 == 0 && !model_.empty()) prefix = Any();
     const uint64_t copies =
         random_() % 8 == 0 ? 1 + (random_() >> (20 + random_() % 44)) : 1;
@@ -102,7 +104,8 @@ class ModelledTable {
 
  private:
   uint64_t Any() {
-    const auto it = model_.lower_bound(random_() >> (random_() % 2 * shared_));
+    const auto it =
+        model_.lower_bound(random_() >> (random_() % 2 * leading_zeros_));
     return (it == model_.end() ? model_.begin() : it)->first;
   }
 
@@ -124,12 +127,13 @@ class ModelledTable {
   std::mt19937_64 random_;
   const int shortest_;
   const int longest_;
-  const int shared_;
+  const int leading_zeros_;
   PrefixTable table_;
   std::map<uint64_t, uint64_t> model_;
 };
 
-// A first pocket that overflows, then splits, joins that overflow, and splits.
+// The four phases overflow the first pocket and split it, join pockets until
+// they overflow again, split them, and join them.
 TEST(PrefixTableTest, SplitsAndJoinsKeepEveryAnswer) {
   uint64_t seed = 0;
   ForEachKernel([&] {

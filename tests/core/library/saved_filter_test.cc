@@ -1,4 +1,4 @@
-// Filter::Save() and Filter::Load(), with sound and unsound bytes.
+// Tests saving and loading a filter, with valid, damaged and forged bytes.
 
 #include <fstream>
 #include <random>
@@ -39,6 +39,7 @@ bool Names(const std::string& error, const char* cause) {
   return error.find(cause) != std::string::npos;
 }
 
+// Changes one byte, and recomputes the checksum so that it still matches.
 std::string WithByte(std::string bytes, size_t at, char value) {
   bytes[at] = value;
   const size_t covered = bytes.size() - 8;
@@ -89,8 +90,8 @@ TEST(SavedFilterTest, FailedStreamsAreReported) {
       Names(ErrorOf([&] { Filter::LoadFrom(closed); }), "cannot be read"));
 }
 
-// A stream cannot say how long it is, so the header alone must allocate
-// nothing.
+// The loader cannot know a stream's length in advance, so it must not allocate
+// a table on the word of the header alone.
 TEST(SavedFilterTest, StreamThatClaimsAHugeTableIsTruncated) {
   std::string bytes = SavedSample(300);
   Put<uint64_t>(&bytes[12], uint64_t{1} << 50);

@@ -1,4 +1,4 @@
-// Filter::Seal().
+// Tests Filter::Seal().
 
 #include "tests/core/library/filter_util.h"
 
@@ -29,7 +29,8 @@ TEST_P(SealTest, KeepsEveryKeyAtAboutTheRateAsked) {
   EXPECT_FALSE(SealedFilter("not a filter").Recognised());
 }
 
-// Within the header's bound, and in no more than `most_bits` for each key.
+// Expects the sealed filter to keep every key, to stay under the rate that
+// <aleph/filter.h> documents, and to take at most `most_bits` bits per key.
 void ExpectSealsWell(const Filter& filter, uint64_t keys, double rate,
                      Layout layout, double most_bits) {
   constexpr uint64_t kProbes = 30'000;
@@ -58,7 +59,8 @@ TEST_P(SealTest, FollowsTheKeysAndNotTheTable) {
   }
 }
 
-// Prefixes of one length, of a few, and of many with void ones among them.
+// The three filters have hash prefixes of one length, of a few lengths, and of
+// many lengths including void ones.
 TEST_P(SealTest, HoldsItsBoundAtEverySize) {
   std::vector<Filter> filters;
   filters.emplace_back(0.01);

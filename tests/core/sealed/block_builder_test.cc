@@ -1,4 +1,5 @@
-// The builder's reuse, limits, estimates and handling of faults.
+// Tests BlockBuilder: reuse, limits, size estimates, and its handling of failed
+// allocations and corrupted memory.
 
 #include "core/builder/block_builder.h"
 
@@ -28,7 +29,7 @@ TEST_P(BlockBuilderTest, RemembersNothingAfterFinish) {
   }
 }
 
-// A hash for each key would be 8 bytes.
+// For comparison, keeping a whole hash for each key would take 8 bytes.
 TEST_P(BlockBuilderTest, HoldsAFewBytesPerKey) {
   for (const uint64_t count : {100'000, 131'200, 262'300, 1'000'000}) {
     TestMemory memory;
@@ -60,7 +61,8 @@ TEST_P(BlockBuilderTest, AnyFailedAllocationGivesABlockThatMatchesEverything) {
   }
 }
 
-// A builder that verifies keeps its table, and so seals in place.
+// A builder with Options::verify keeps its table, so it writes directly to the
+// block's buffer instead of using RecyclingOutput.
 TEST_P(BlockBuilderTest, SealsTheSameBytesThroughTheTablesOwnMemory) {
   for (const double rate : {0.1, 0.01, 1e-9}) {
     BlockBuilder recycling({rate, GetParam()});
@@ -74,7 +76,8 @@ TEST_P(BlockBuilderTest, SealsTheSameBytesThroughTheTablesOwnMemory) {
 }
 
 TEST_P(BlockBuilderTest, AFailedAllocationWhileSealingMatchesEverything) {
-  // With no keys in the first quarter of the hashes, no chunk is free for it.
+  // With no keys in the first quarter of the hashes, there are no chunks to
+  // recycle for that quarter of the block, so sealing has to allocate.
   const auto add = [](BlockBuilder& builder) {
     for (const uint64_t hash : Hashes(200'000)) {
       if (hash >> 62 != 0) builder.Add(hash);
@@ -109,19 +112,19 @@ TEST_P(BlockBuilderTest, PastTheKeyLimitEverythingMatches) {
 
 TEST_P(BlockBuilderTest, FitsAGivenSize) {
   for (const uint64_t count : {3500, 80'000}) {
-    for (const double share : {0.8, 0.95, 1.1, 1.25}) {
+    for (const double scale : {0.8, 0.95, 1.1, 1.25}) {
       BlockBuilder builder({0.01, GetParam()});
       AddAll(builder, count);
       const BuildPlan natural = builder.Plan();
       const auto bytes =
-          static_cast<size_t>(share * static_cast<double>(natural.bytes));
+          static_cast<size_t>(scale * static_cast<double>(natural.bytes));
       const BuildPlan plan = builder.PlanWithin(bytes, natural);
       const double promised = plan.block.rate;
       const Block block = builder.Finish(plan);
       EXPECT_LE(block.bytes.size(), bytes);
       EXPECT_GE(block.bytes.size(), bytes * 9 / 10);
       EXPECT_EQ(block.rate, promised);
-      EXPECT_EQ(promised<0.01, share> 1);
+      EXPECT_EQ((promised < 0.01), (scale > 1));
       const BlockReader reader(block.bytes);
       const auto matches = [&](uint64_t h) { return reader.MayContainHash(h); };
       EXPECT_EQ(Misses(Hashes(count), matches), 0U);
@@ -138,7 +141,8 @@ TEST_P(BlockBuilderTest, LandsCloseUnderASizeFarFromItsOwn) {
       const size_t bytes = 20 + count * bits / 8;
       const BuildPlan plan = builder.PlanWithin(bytes, builder.Plan());
       EXPECT_LE(plan.block.LikelyBytes(), bytes) << count << " " << bits;
-      // The smallest blocks move by a whole bit for each key.
+      // The sizes of the smallest blocks come in steps of one whole bit per
+      // key.
       EXPECT_GE(plan.block.LikelyBytes() +
                     std::max(bytes / 40, std::min<size_t>(count / 8 + 2, 32)),
                 bytes)
@@ -173,7 +177,8 @@ TEST_P(BlockBuilderTest, EstimatesAreClose) {
 
 TEST_P(BlockBuilderTest, VerifyPassesASoundBlockAndFailsADamagedOne) {
   BlockBuilder builder({0.01, GetParam(), true});
-  // Past the expansion that narrows the slots, with repeats and collisions.
+  // Enough keys to pass the expansion at which slots become narrower, plus
+  // repeats and collisions.
   AddAll(builder, 70'000);
   for (int i = 0; i < 2000; ++i) builder.Add(NthHash(i % 2));
   for (const uint64_t hash : CollidingHashes(2000, 20)) builder.Add(hash);
@@ -193,8 +198,9 @@ TEST_P(BlockBuilderTest, NoticesAFlippedBitInItsTable) {
   TestMemory memory;
   BlockBuilder builder({0.01, GetParam(), true, &memory});
   AddAll(builder, 3000);
-  // The first chunks follow the list of allocations. This is a slot near the
-  // end of the first chunk, which every pocket fills first.
+  // Allocation 0 is the pool's list of allocations, and allocation 1 has the
+  // first chunks, after a 16-byte header. Byte 59 is in the first chunk's last
+  // slot, and slots are filled last first.
   memory.given().at(1).first[16 + 59] ^= 0x10;
   AddAll(builder, 70'000);
   const Block block = builder.Finish();

@@ -1,4 +1,5 @@
-// Blocks that are damaged, foreign or from a later release.
+// Tests reading blocks that are damaged, are not aleph's, or come from a later
+// release.
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,8 +13,8 @@
 namespace aleph::internal {
 namespace {
 
-// Memory between two pages that fault, so a stray read ends the test with or
-// without a sanitizer.
+// Memory between two inaccessible pages, so that a read out of bounds crashes
+// the test even without a sanitizer.
 class Fenced {
  public:
   Fenced()
@@ -54,13 +55,14 @@ std::string WithTrailer(std::string block, const Trailer& old,
 std::string CheckedBlock(uint64_t count, Layout layout) {
   std::vector<uint64_t> prefixes = Hashes(count);
   for (uint64_t& prefix : prefixes) prefix = MakePrefix(prefix, 40);
-  prefixes[0] = MakePrefix(prefixes[0], 12);  // A wide one.
+  prefixes[0] = MakePrefix(prefixes[0], 12);  // Goes in the wide list.
   PlanOptions options;
   options.checksum = true;
   return SealPrefixes(prefixes, 0.01, layout, options);
 }
 
-// Of version 2, with and without a checksum, and of version 1.
+// Three blocks: version 2 without a checksum, version 2 with one, and version
+// 1.
 std::vector<std::string> EveryForm(Layout layout) {
   std::vector<std::string> blocks = {
       BuildBlock(Hashes(100), 0.01, layout), CheckedBlock(500, layout),
@@ -158,7 +160,8 @@ TEST_P(BlockDamageTest, NoDamageMakesAQueryReadOutsideTheBlock) {
       if (round % 2 == 0) {
         trailer.version = 1 + random() % 2;
       }
-      // Version 1 takes whole words, and version 2 any length.
+      // Vary the body's length: version 1 requires whole words of tiles, and
+      // version 2 allows any length.
       if (GetParam() == Layout::kCompact && round % 2 == 0) {
         block.insert(0, random() % 8, '\0');
       }

@@ -1,4 +1,5 @@
-// What is judged from a block's bytes, against what went in and what it does.
+// Tests Summarize() against the number of keys added and the measured
+// false-positive rate.
 
 #include "core/sealed/block_summary.h"
 

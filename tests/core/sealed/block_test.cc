@@ -1,4 +1,4 @@
-// What a sealed block answers, and how large it is.
+// Tests the answers, false-positive rates and sizes of filter blocks.
 
 #include <array>
 #include <random>
@@ -47,8 +47,8 @@ TEST_P(BlockTest, NoFalseNegativeAtAnySmallCount) {
   }
 }
 
-// The table expands with the first batch after each of these powers of two, and
-// parts and segments fill at them too.
+// The builder's table expands with the first batch after each of these powers
+// of two. They are also key counts at which parts and segments become full.
 TEST_P(BlockTest, NoFalseNegativeAroundExpansions) {
   for (uint64_t edge = 2048; edge <= 1 << 19; edge *= 2) {
     for (const uint64_t count : {edge - 1, edge, edge + 1, edge + 65}) {
@@ -60,12 +60,24 @@ TEST_P(BlockTest, NoFalseNegativeAroundExpansions) {
 }
 
 TEST_P(BlockTest, TwentyMillionKeys) {
-  const auto hashes = Hashes(20'000'000);
-  const std::string block = Build(hashes);
-  EXPECT_EQ(Misses(hashes, MatcherOf(block)), 0U);
+  constexpr uint64_t kKeys = 20'000'000;
+  BlockBuilder builder({kBloom10Rate, GetParam()});
+  // The keys are queried in groups with the same first byte. A group's queries
+  // read 1/256 of the block, which stays in the CPU cache.
+  std::vector<std::vector<uint64_t>> groups(256);
+  for (auto& group : groups) group.reserve(kKeys / 250);
+  for (uint64_t i = 0; i < kKeys; ++i) {
+    const uint64_t hash = NthHash(i);
+    builder.Add(hash);
+    groups[hash >> 56].push_back(hash);
+  }
+  const std::string block(builder.Finish().bytes);
+  for (const auto& group : groups) {
+    ASSERT_EQ(Misses(group, MatcherOf(block)), 0U);
+  }
   EXPECT_LE(MeasuredRate(2'000'000, MatcherOf(block)),
             RateCeiling(kBloom10Rate, 2'000'000));
-  EXPECT_LE(BitsPerKey(block, hashes.size()), Compact() ? 6.95 : 9.0);
+  EXPECT_LE(BitsPerKey(block, kKeys), Compact() ? 6.95 : 9.0);
 }
 
 TEST_P(BlockTest, RateAndSizeHoldAtEveryCount) {
@@ -161,7 +173,8 @@ TEST_P(BlockTest, RepeatedKeysKeepTheRate) {
   }
 }
 
-// From one pocket down to one part, and to a single cell.
+// The colliding keys fall in a range as large as one pocket, then one part, and
+// finally a single cell.
 TEST_P(BlockTest, CollidingKeysAreAllFoundAndTheRestStillFiltered) {
   for (const int bits : {7, 11, 14, 20, 40, 60}) {
     for (const uint64_t count : {100, 300, 20'000}) {
@@ -193,7 +206,8 @@ TEST(CompactWriterTest, UnsolvablePartMatchesEverythingAndSparesTheOthers) {
   plan.trailer.cell_bits = 63;
   ASSERT_EQ(plan.trailer.parts, 3U);
 
-  // Equations that all start in the same row cannot outnumber its 64 columns.
+  // Give part 1 only equations that start in the same row. They cover just 64
+  // rows, so 256 of them cannot be solved.
   std::array<std::vector<uint64_t>, 3> parts;
   std::vector<uint64_t> hashes;
   for (uint64_t i = 0; hashes.size() < 3 * kCells; ++i) {

@@ -1,5 +1,6 @@
-// A slow reader of sealed blocks that follows docs/formats.md to the letter,
-// and shares no code with the real one.
+// A second, slow reader of filter blocks. It follows docs/formats.md literally
+// and has no code in common with BlockReader, so that tests can check the two
+// against each other.
 
 #pragma once
 

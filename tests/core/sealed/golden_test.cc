@@ -1,4 +1,5 @@
-// Pins the hash and the sealed block.
+// Checks the hash function against known values, and the filter block's format
+// against the files in tests/golden.
 
 #include "tests/core/golden.h"
 
@@ -18,7 +19,8 @@ std::string BlockOfKeys(uint64_t keys, double rate, Layout layout,
   return BuildBlock(hashes, rate, layout);
 }
 
-// Straight from prefixes, with a checksum. One in 256 is short, and wide.
+// A block built directly from hash prefixes, with a checksum. One prefix in 256
+// is short enough for the wide list.
 std::string CheckedBlockOfKeys(uint64_t keys, Layout layout) {
   std::vector<uint64_t> prefixes(keys);
   for (uint64_t i = 0; i < keys; ++i) {
@@ -73,7 +75,7 @@ const std::vector<Golden>& GoldenBlocks() {
   return blocks;
 }
 
-// One key for each of XXH3's ranges of length.
+// One key in each range of lengths for which XXH3 has separate code.
 TEST(GoldenTest, Hash) {
   const std::vector<std::pair<size_t, uint64_t>> hashes = {
       {0, 0x2d06800538d394c2},    {3, 0xa5e847b27b7ae16a},
@@ -95,7 +97,7 @@ TEST(GoldenTest, BlocksGiveTheseAnswers) {
       const std::string bytes = GoldenBytes(golden.name);
       EXPECT_TRUE(SealedFilter(bytes).Recognised());
       ExpectGoldenAnswers(golden, SealedFilter(bytes));
-      // RocksDB's own reader matches everything on seeing this.
+      // This zero byte makes RocksDB's built-in filter reader match every key.
       EXPECT_EQ(bytes.at(bytes.size() - 5), 0);
     }
   });

@@ -1,6 +1,6 @@
-// A fixed piece of work for scripts/aarch64 to count the instructions of, in an
-// emulator's trace. Two calls of AlephTraceMark() enclose each stretch, and a
-// line of output gives its keys and name.
+// A fixed workload whose instructions scripts/aarch64 counts in an emulator's
+// trace. Each measured section lies between two calls of AlephTraceMark(), and
+// prints one line with its key count, layout and name.
 
 #include <algorithm>
 #include <array>

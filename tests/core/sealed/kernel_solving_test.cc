@@ -1,5 +1,5 @@
-// Every kernel's operations on linear systems, against plain statements of
-// them.
+// Tests every kernel's Eliminate() and Substitute() against simple reference
+// implementations.
 
 #include <algorithm>
 #include <array>
@@ -23,7 +23,8 @@ struct RunEliminate {
   }
 };
 
-// Whole rows of a matrix, a bit at a time.
+// The reference for Eliminate(): textbook Gaussian elimination on full-width
+// rows.
 Equations PlainlyEliminated(Equations all, size_t count) {
   using Row = std::bitset<4096>;
   std::vector<Row> rows;
@@ -50,8 +51,9 @@ Equations PlainlyEliminated(Equations all, size_t count) {
 TEST(KernelTest, Eliminate) {
   std::mt19937_64 random(4);
   for (int round = 0; round < 600; ++round) {
-    // Starts that crowd, keep pace or leave gaps; some repeats; and some
-    // equations whose only coefficients are their last.
+    // Start rows advance by less than, about, or far more than one for each
+    // equation. Some equations are repeats, and some have coefficients only in
+    // their last four rows.
     const size_t count = random() % 150;
     const uint64_t most_gap = std::array<uint64_t, 4>{1, 2, 3, 24}[round % 4];
     Equations given;

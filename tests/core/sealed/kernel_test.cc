@@ -1,4 +1,5 @@
-// Every kernel against the plainest statement of what it must return.
+// Tests every kernel's word and slot operations against simple reference
+// implementations, and tests the choice of kernel.
 
 #include <algorithm>
 #include <array>
@@ -73,8 +74,8 @@ void ExpectSlotOperationsRight() {
   std::array<char, PortableKernel::kWindowBytes> window{};
   for (int round = 0; round < 20000; ++round) {
     const uint64_t hash = random();
-    // Prefixes of every length that miss by one bit, and a few that match or
-    // are zero.
+    // Fill the window with hash prefixes of every length that differ from the
+    // hash in one bit, and a few that match or are zero.
     for (size_t i = 0; i < kSlots; ++i) {
       const int length = 1 + static_cast<int>(random() % (8 * kWidth - 1));
       const uint64_t miss = kTopBit >> random() % length;
@@ -142,8 +143,8 @@ TEST(KernelTest, NoKernelRunsOnACpuThatLacksIt) {
   EXPECT_EQ(KernelNamed("sse9", {true, false}), std::nullopt);
 }
 
-// Every other test passes over a kernel that this CPU lacks. These show in the
-// results as skipped.
+// The other tests silently leave out any kernel that this CPU cannot run. This
+// one reports each such kernel as skipped.
 using KernelExercised = testing::TestWithParam<KernelId>;
 INSTANTIATE_TEST_SUITE_P(, KernelExercised,
                          testing::Range<KernelId>(0, AllKernels::kInfo.size()),

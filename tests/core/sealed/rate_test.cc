@@ -1,5 +1,6 @@
-// Rates and sizes as means over many seeds. One part in thousands that cannot
-// be solved or stored would not show in a single block, so they are counted.
+// Tests false-positive rates and sizes as means over many seeds. If one part in
+// thousands could not be solved or stored, it would hardly affect a mean, so
+// such parts are also counted.
 
 #include "core/sealed/block_reader.h"
 #include "core/sealed/layouts.h"
@@ -8,12 +9,12 @@
 namespace aleph::internal {
 namespace {
 
-// The parts in which everything matches, found by asking.
+// Counts the parts that match every hash, by querying each part.
 uint64_t PartsThatMatchEverything(const std::string& block, double rate) {
   const BlockReader reader(block);
   const uint64_t parts = ReadTrailer(block).parts;
   const uint64_t span = kAllBits / parts;
-  // A sound part passes them all with a chance of about 1e-15.
+  // A normal part matches all these probes with a probability of about 1e-15.
   const auto probes = static_cast<uint64_t>(2 + 35 / -std::log(2 * rate));
   uint64_t found = 0;
   for (uint64_t part = 0; part < parts; ++part) {
@@ -35,7 +36,8 @@ struct Means {
   uint64_t over_plan = 0;  // Blocks larger than BuildPlan::bytes.
 };
 
-// Blocks of `keys`, give or take a quarter, each with keys of its own.
+// Builds `seeds` blocks, each of different keys, and of `keys` keys give or
+// take a quarter.
 Means MeansOver(uint64_t seeds, uint64_t keys, double rate,
                 std::optional<Layout> layout, uint64_t probes_each) {
   Means means;
@@ -81,11 +83,13 @@ void ExpectRatesHold(Layout layout, uint64_t effort) {
                                       {30'000, 20}}) {
       SCOPED_TRACE(testing::Message() << keys << " keys at " << rate);
       const Means means =
-          MeansOver(effort * seeds, keys, rate, layout, 400'000 / seeds);
+          MeansOver(Seeds(effort * seeds), keys, rate, layout, 400'000 / seeds);
       EXPECT_EQ(means.failed_parts, 0U);
       EXPECT_LE(means.rate, RateCeiling(rate, means.probes));
+      // 1 in 20 of the full sweep, which also bounds any part of it.
       EXPECT_LE(means.over_plan, effort * seeds / 20);
-      // Nor is much of the rate left unused.
+      // The rate must not be far below the target either, which would waste
+      // space.
       if (keys >= 800 && rate >= kBloom10Rate) {
         EXPECT_GE(means.rate, (keys == 800 ? 0.8 : 0.85) * rate);
       }
@@ -100,8 +104,9 @@ TEST_P(RateTest, DISABLED_HoldsOverManyMoreSeeds) {
   ExpectRatesHold(GetParam(), 20);
 }
 
-// What the builder's table holds after `keys` keys: each expansion, at 256 keys
-// a pocket, lets the next keys keep one more bit.
+// The lengths of the hash prefixes in the builder's table after `keys` keys.
+// The first `oldest_keys` have `oldest_length` bits, and the keys of each later
+// doubling have one bit more.
 LengthCounts LengthsOfAFile(uint64_t keys, int oldest_length,
                             uint64_t oldest_keys) {
   LengthCounts lengths{};
@@ -128,7 +133,7 @@ TEST_P(RateTest, HugeFilesNeedNoWideList) {
   }
 }
 
-// The oldest keys of such a file, in small.
+// A scaled-down model of the oldest keys in a huge file.
 TEST_P(RateTest, HoldsWhenAFewPrefixesSpanDozensOfCells) {
   PlanOptions options;
   options.avoid_wide_list = true;
@@ -155,8 +160,8 @@ TEST_P(RateTest, HoldsWhenAFewPrefixesSpanDozensOfCells) {
   }
 }
 
-// The peers' figures are RocksDB's at bloomfilter:10 and ribbonfilter:10:-1, as
-// aleph_micro's cases `small` measure them.
+// `bloom` and `ribbon` are the bits per key of RocksDB's bloomfilter:10 and
+// ribbonfilter:10:-1, as measured by aleph_micro's `small` cases.
 TEST(SmallBlockTest, SmallerThanThePeers) {
   struct Case {
     uint64_t keys;
@@ -186,8 +191,8 @@ TEST(FewBitsTest, UnnamedLayoutIsSmallerThanBloomAtItsRate) {
   }
 }
 
-// A library filter's prefixes have many lengths, and a short one gives several
-// cells to one part.
+// A library filter's hash prefixes have many lengths, and a short one puts
+// several cells in the same part.
 TEST_P(RateTest, HoldsWithPrefixesOfMixedLengths) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
     std::vector<uint64_t> hashes = Hashes(29'600, seed);

@@ -1,4 +1,5 @@
-// Prefixes, and the growing table with the SST builder's store.
+// Tests the encoding of hash prefixes, and the growing table with the SST
+// builder's store.
 
 #include "core/table/table.h"
 
