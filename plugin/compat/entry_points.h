@@ -133,6 +133,12 @@ class DBImpl {
                                               this, options, name, handle, read,
                                               write);
   }
+
+  // Every open for writing calls this before it looks at a column family.
+  // Release 1.1 of the preload exports it, so later ones must too.
+  ALEPH_ENTRY static Status ValidateOptions(const DBOptions& database) {
+    return aleph::internal::InterceptValidation(ValidateOptions, database);
+  }
 };
 
 class DBImplSecondary {

@@ -48,28 +48,28 @@ struct PreloadVariables {
 };
 
 // Applies the preload's variables to the arguments of one call to RocksDB. Each
-// Over() returns a changed copy of its argument, which lives until Release().
+// Apply() returns a changed copy of its argument, which lives until Release().
 // No function here throws.
 class Overlay {
  public:
   using Families = std::vector<rocks::ColumnFamilyDescriptor>;
 
   // The options of a database and of its default column family.
-  virtual const rocks::Options& Over(const rocks::Options& options) = 0;
-  virtual const rocks::DBOptions& Over(const rocks::DBOptions& options) = 0;
-  virtual const Families& Over(const Families& families) = 0;
+  virtual const rocks::Options& Apply(const rocks::Options& options) = 0;
+  virtual const rocks::DBOptions& Apply(const rocks::DBOptions& options) = 0;
+  virtual const Families& Apply(const Families& families) = 0;
   // `name` is null if the options are not for one particular column family.
-  virtual const rocks::ColumnFamilyOptions& Over(
+  virtual const rocks::ColumnFamilyOptions& Apply(
       const rocks::ColumnFamilyOptions& options, const std::string* name) = 0;
   // For an SstFileWriter, which orders keys by `comparator` and not by the one
   // in `options`. `family` may be null.
-  virtual const rocks::Options& Over(
+  virtual const rocks::Options& Apply(
       const rocks::Options& options, const rocks::Comparator* comparator,
       const rocks::ColumnFamilyHandle* family) = 0;
 
   // Changes nothing. Tells the column family's filter policy, if it is aleph's,
   // about the options that the family is about to get.
-  virtual void Note(const rocks::ColumnFamilyOptions& family) = 0;
+  virtual void ShowToPolicy(const rocks::ColumnFamilyOptions& family) = 0;
 
   // Whether any of the above has failed. Error() then says why.
   virtual bool Failed() const = 0;

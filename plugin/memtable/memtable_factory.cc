@@ -15,7 +15,7 @@ constexpr char kSeeksAreFiltered[] =
     "prefix seeks are filtered, as prefixes=true or whole_keys=false asks. "
     "Unless it sets total_order_seek, an iterator may miss keys outside the "
     "prefix that it last sought, and after a seek below iterate_lower_bound, "
-    "an automatic refresh or a turn in a transaction";
+    "an automatic refresh, or a change of direction in a transaction";
 
 }  // namespace
 

@@ -27,8 +27,9 @@ class AlephMemTableFactory final
   // Downcasts `factory`. Returns null if it is null or of another class.
   static const AlephMemTableFactory* From(
       const rocks::MemTableRepFactory* factory) {
-    return IsOne(factory) ? static_cast<const AlephMemTableFactory*>(factory)
-                          : nullptr;
+    return IsInstance(factory)
+               ? static_cast<const AlephMemTableFactory*>(factory)
+               : nullptr;
   }
 
   // If a filter would be unsafe or cannot be created, these return the wrapped

@@ -111,7 +111,7 @@ class Configured : public Base {
  protected:
   // Whether `object` is of this class and this release of aleph. It asks the
   // object by name, because RocksDB may be built without RTTI.
-  static bool IsOne(const Base* object) {
+  static bool IsInstance(const Base* object) {
     return object != nullptr &&
            std::string_view(object->Name()) == Settings::kId &&
            object->IsInstanceOf(kAlephRelease);

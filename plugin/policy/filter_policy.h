@@ -31,8 +31,8 @@ class AlephFilterPolicy final
 
   // Null if `policy` is null or another kind.
   static const AlephFilterPolicy* From(const rocks::FilterPolicy* policy) {
-    return IsOne(policy) ? static_cast<const AlephFilterPolicy*>(policy)
-                         : nullptr;
+    return IsInstance(policy) ? static_cast<const AlephFilterPolicy*>(policy)
+                              : nullptr;
   }
 
   // Makes false the default of `prefixes`. Call it before the policy is used.

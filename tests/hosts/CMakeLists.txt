@@ -129,6 +129,7 @@ endif()
 cmake_path(GET ALEPH_ROCKSDB_INCLUDE_DIR PARENT_PATH rocksdb_prefix)
 target_compile_definitions(hosts_test PRIVATE
   ALEPH_CLAIM_OTHER_RELEASE="$<TARGET_FILE:plugin_other_release>"
+  ALEPH_GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden"
   ALEPH_HAS_OTHER=$<BOOL:${ALEPH_OTHER_ROCKSDB}>
   ALEPH_HAS_OWN_STATIC=$<TARGET_EXISTS:host_own_static>
   ALEPH_LIBRARY_DIR="$<TARGET_FILE_DIR:rocksdb_aleph>"

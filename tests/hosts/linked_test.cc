@@ -54,6 +54,19 @@ TEST_F(Linked, TheSharedLibraryIsAnOrdinaryOne) {
   EXPECT_EQ(Exports(kSharedLibrary), api);
 }
 
+TEST_F(Linked, TheLoadersExportAllThatThoseOfRelease11Did) {
+  // The preload's functions have the signatures of one release of RocksDB.
+  if (ROCKSDB_MAJOR != 7) GTEST_SKIP() << "the lists are for RocksDB 7.8";
+  for (const std::string loader :
+       {"/librocksdb_aleph.so", "/libaleph_preload.so"}) {
+    const auto released =
+        LinesWith(ReadFile(ALEPH_GOLDEN_DIR + loader + "-1.1.exports"), "");
+    ASSERT_THAT(released, Not(IsEmpty()));
+    EXPECT_THAT(Exports(ALEPH_LIBRARY_DIR + loader),
+                testing::IsSupersetOf(released));
+  }
+}
+
 TEST_F(Linked, TheSharedLibrariesDoNotCarryTheStandaloneFilter) {
   for (const char* library :
        {kSharedLibrary, ALEPH_LIBRARY_DIR "/libaleph_backend.so"}) {

@@ -96,7 +96,7 @@ TEST_F(Preload, SparesTheFamiliesThatAFilterWouldHarm) {
         Messages(output),
         ElementsAre(HasSubstr("is in effect"),
                     AllOf(HasSubstr("own SST filter under IgnoringCase"),
-                          HasSubstr("not plainly block-based"))));
+                          HasSubstr("other than BlockBasedTable"))));
   }
 }
 

@@ -189,7 +189,7 @@ void UndoUnsafeTableChanges(const rocks::ColumnFamilyOptions& family,
     changed.table_factory = family.table_factory;
     if (filtered) {
       remarks.emplace_back(
-          "families whose tables are not plainly block-based keep them");
+          "families with a table factory other than BlockBasedTable keep it");
     }
     return;
   }

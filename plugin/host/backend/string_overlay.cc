@@ -40,26 +40,26 @@ class StringOverlay final : public Overlay {
   explicit StringOverlay(const PreloadVariables& variables)
       : variables_(variables) {}
 
-  const rocks::Options& Over(const rocks::Options& options) override {
+  const rocks::Options& Apply(const rocks::Options& options) override {
     return ChangedCopy(options, [&](rocks::Options& copy) {
       ChangeDatabase(copy);
       ChangeFamily(&rocks::kDefaultColumnFamilyName, copy);
     });
   }
 
-  const rocks::DBOptions& Over(const rocks::DBOptions& options) override {
+  const rocks::DBOptions& Apply(const rocks::DBOptions& options) override {
     return ChangedCopy(options,
                        [&](rocks::DBOptions& copy) { ChangeDatabase(copy); });
   }
 
-  const Families& Over(const Families& families) override {
+  const Families& Apply(const Families& families) override {
     return ChangedCopy(families, [&](Families& copy) {
       for (auto& family : copy) ChangeFamily(&family.name, family.options);
       ValidateUnusedStrings(families);
     });
   }
 
-  const rocks::ColumnFamilyOptions& Over(
+  const rocks::ColumnFamilyOptions& Apply(
       const rocks::ColumnFamilyOptions& options,
       const std::string* name) override {
     return ChangedCopy(options, [&](rocks::ColumnFamilyOptions& copy) {
@@ -67,9 +67,9 @@ class StringOverlay final : public Overlay {
     });
   }
 
-  const rocks::Options& Over(const rocks::Options& options,
-                             const rocks::Comparator* comparator,
-                             const rocks::ColumnFamilyHandle* family) override {
+  const rocks::Options& Apply(
+      const rocks::Options& options, const rocks::Comparator* comparator,
+      const rocks::ColumnFamilyHandle* family) override {
     return ChangedCopy(options, [&](rocks::Options& copy) {
       ChangeDatabase(copy);
       ChangeFamily(family != nullptr ? &family->GetName() : nullptr, copy,
@@ -77,7 +77,7 @@ class StringOverlay final : public Overlay {
     });
   }
 
-  void Note(const rocks::ColumnFamilyOptions& family) override {
+  void ShowToPolicy(const rocks::ColumnFamilyOptions& family) override {
     Try([&] { NoteFamily(family); });
   }
 
@@ -173,7 +173,7 @@ class StringOverlay final : public Overlay {
   }
 
   const PreloadVariables variables_;
-  // Parsed by the first call of Over().
+  // Parsed by the first call of Apply().
   std::optional<OptionStrings> strings_;
   rocks::Status status_;
   Remarks remarks_;

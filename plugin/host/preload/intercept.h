@@ -32,31 +32,31 @@ class Interception {
 
   // If `argument` holds options, returns a copy with the environment variables
   // applied. Returns any other argument unchanged. `context` is the remaining
-  // arguments of the matching overload of Overlay::Over().
+  // arguments of the matching overload of Overlay::Apply().
   template <typename T, typename... Context>
-  const T& Over(const T& argument, Context... context) const {
+  const T& Apply(const T& argument, Context... context) const {
     if constexpr (sizeof...(Context) != 0 ||
                   std::is_same_v<T, rocks::Options> ||
                   std::is_same_v<T, rocks::DBOptions> ||
                   std::is_same_v<T, Overlay::Families>) {
-      if (overlay_ != nullptr) return overlay_->Over(argument, context...);
+      if (overlay_ != nullptr) return overlay_->Apply(argument, context...);
     }
     return argument;
   }
 
   // The same for the options of the column family `name`. `name` is null if the
   // options are not for a particular family.
-  const rocks::ColumnFamilyOptions& Over(
+  const rocks::ColumnFamilyOptions& Apply(
       const rocks::ColumnFamilyOptions& options,
       const std::string* name = nullptr) const {
-    return overlay_ != nullptr ? overlay_->Over(options, name) : options;
+    return overlay_ != nullptr ? overlay_->Apply(options, name) : options;
   }
 
-  void Note(const rocks::ColumnFamilyOptions& family) const {
-    if (overlay_ != nullptr) overlay_->Note(family);
+  void ShowToPolicy(const rocks::ColumnFamilyOptions& family) const {
+    if (overlay_ != nullptr) overlay_->ShowToPolicy(family);
   }
 
-  // Reports on standard error whether Over() could apply the options.
+  // Reports on standard error whether Apply() could apply the options.
   void Report() const;
 
   template <typename... Parameters>
@@ -65,7 +65,7 @@ class Interception {
     return Target<rocks::Status, Parameters...>()(arguments...);
   }
 
-  // `arguments` must be the results of Over().
+  // `arguments` must be the results of Apply().
   template <typename... Parameters>
   rocks::Status ReportAndCall(Parameters... arguments) const {
     Report();
@@ -94,7 +94,7 @@ template <typename... Arguments>
   const Interception call(reinterpret_cast<const void*>(own),
                           __builtin_return_address(0));
   return call.ReportAndCall<ParameterFor<Arguments>...>(
-      call.Over(arguments)...);
+      call.Apply(arguments)...);
 }
 
 // Intercepts a member function that creates the column family `name`. `first`
@@ -116,7 +116,7 @@ template <typename Class, typename... First>
   return call
       .ReportAndCall<Class*, const First&..., const rocks::ColumnFamilyOptions&,
                      const std::string&, rocks::ColumnFamilyHandle**>(
-          object, first..., call.Over(options, &name), name, handle);
+          object, first..., call.Apply(options, &name), name, handle);
 }
 
 // Intercepts SstFileWriter's constructor. A constructor cannot return an error,
@@ -133,26 +133,25 @@ template <typename... Rest>
     Rest... rest) {
   const Interception call(reinterpret_cast<const void*>(own),
                           __builtin_return_address(0));
-  const rocks::Options& changed = call.Over(options, comparator, family);
+  const rocks::Options& changed = call.Apply(options, comparator, family);
   call.Report();
   reinterpret_cast<decltype(own)>(call.Target<void>())(
       writer, env, changed, comparator, family, rest...);
 }
 
-// Intercepts ColumnFamilyData::ValidateOptions(), and changes no arguments. It
-// passes the column family's options to aleph's filter policy. If aleph cannot
-// run with the caller's RocksDB, it declines (see plugin/decline.h).
+// Intercepts a ValidateOptions() of RocksDB's, and changes no arguments. If
+// there is a `family`, it passes those options to aleph's filter policy. If
+// aleph cannot run with the caller's RocksDB, it declines (see
+// plugin/decline.h).
+template <typename... Family>
 [[gnu::always_inline]] inline rocks::Status InterceptValidation(
-    rocks::Status (*own)(const rocks::DBOptions&,
-                         const rocks::ColumnFamilyOptions&),
-    const rocks::DBOptions& database,
-    const rocks::ColumnFamilyOptions& family) {
+    rocks::Status (*own)(const rocks::DBOptions&, const Family&...),
+    const rocks::DBOptions& database, const Family&... family) {
   const Interception call(reinterpret_cast<const void*>(own),
                           __builtin_return_address(0));
-  call.Note(family);
-  return call.CallUnlessFailed<const rocks::DBOptions&,
-                               const rocks::ColumnFamilyOptions&>(database,
-                                                                  family);
+  (call.ShowToPolicy(family), ...);
+  return call.CallUnlessFailed<const rocks::DBOptions&, const Family&...>(
+      database, family...);
 }
 
 }  // namespace aleph::internal
