@@ -14,7 +14,7 @@ extern "C" {
 #endif
 
 /* Makes `alephfilter` and `alephmemtable` known to option strings and OPTIONS
- * files. The shared libraries call this when they are loaded, and so does each
+ * files. The shared library calls this when it is loaded, and so does each
  * function below. All these functions fail if aleph declines to run, as it does
  * under a RocksDB release that it was not built for. With ALEPH_REQUIRED=1 in
  * the environment, declining ends the process instead. */

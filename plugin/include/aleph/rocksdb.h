@@ -26,7 +26,7 @@
 namespace aleph {
 
 // Makes `alephfilter` and `alephmemtable` known to option strings and OPTIONS
-// files. The shared libraries call this when they are loaded, and so does each
+// files. The shared library calls this when it is loaded, and so does each
 // New...() function below.
 //
 // aleph declines to run if the program's RocksDB is not the major and minor
@@ -67,8 +67,8 @@ struct [[gnu::abi_tag("v2")]] FilterPolicyOptions {
   // `rate`.
   bool auto_rates = false;
   // Wastes as few reads as it can, while the filters take this many bits per
-  // key on average, from 2 to 28. It cannot be set together with bits_per_key
-  // or rate.
+  // key on average, from 2 to 28. With it, `rate` must be unset and
+  // `bits_per_key` left at its default.
   std::optional<double> budget_bits_per_key;
 
   // For moving a database off aleph. If this names one of RocksDB's own
