@@ -10,16 +10,17 @@ if(NOT CLI11_FOUND OR NOT jsoncpp_FOUND OR NOT MUSTACHE_INCLUDE_DIR)
   return()
 endif()
 
-# All of db_bench_ext but main(), so that tests can link it. Includes point down this list:
-# catalog, scenarios, tree, driver, data, report, cli, base.
+# All of db_bench_ext but main(), so that tests can link it. Each folder includes only from
+# those after it: catalog, advice, scenarios, tree, driver, data, report, cli, base.
 file(GLOB sources CONFIGURE_DEPENDS catalog.cc */*.cc)
 add_library(aleph_compare STATIC ${sources})
 target_include_directories(aleph_compare SYSTEM PRIVATE
   ${MUSTACHE_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(aleph_compare PUBLIC aleph_measure aleph_plot aleph_tree jsoncpp_lib PRIVATE CLI11::CLI11)
 
-# It is compiled for a quick build: what it times is in benchmarks. The two files with large
-# header-only libraries are compiled beside the rest.
+# Little optimisation keeps the build quick. The work that is timed runs in RocksDB, the plugin
+# and benchmarks/support, which are optimised. Two files use large header-only libraries, and are
+# compiled separately with none.
 set_target_properties(aleph_compare PROPERTIES UNITY_BUILD ON)
 target_compile_options(aleph_compare PRIVATE -Og)
 set_source_files_properties(cli/flags.cc report/page.cc PROPERTIES COMPILE_OPTIONS -O0)
@@ -28,7 +29,7 @@ file(READ report/page.mustache page)
 file(CONFIGURE OUTPUT page.mustache.inc CONTENT "R\"page(@page@)page\"" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.mustache)
 
-# The program finds the library that it preloads by paths relative to itself.
+# The program finds the libraries that it preloads by paths relative to itself.
 get_target_property(plugin_dir rocksdb_aleph BINARY_DIR)
 file(RELATIVE_PATH built_dir ${CMAKE_CURRENT_BINARY_DIR} ${plugin_dir})
 file(RELATIVE_PATH installed_dir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -4,7 +4,9 @@ if(TARGET aleph_support)
 endif()
 
 if(TARGET aleph_measure)
-  aleph_add_test(measure_test OPTIMIZE SOURCES measure_test.cc LIBRARIES aleph_measure GTest::gmock)
+  # This part needs RocksDB.
+  target_sources(support_test PRIVATE measure_test.cc)
+  target_link_libraries(support_test PRIVATE aleph_measure GTest::gmock)
 endif()
 
 if(TARGET aleph_micro)

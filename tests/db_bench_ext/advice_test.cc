@@ -194,14 +194,32 @@ TEST_F(AdviceTest, ReadsOneFilterOfEachLikenessPastItsAllowance) {
   EXPECT_THAT(whole.caveats.Sentences(), testing::IsEmpty());
 }
 
-// The advice at one moment, against the same writes under the advised policies.
-TEST_F(AdviceTest, ComesTrueInARealTree) {
+// A tree syncs its files at each of hundreds of flushes and compactions, which
+// costs nothing in a folder that is in memory.
+class TreeAdviceTest : public FromDbTest {
+ protected:
+  TreeAdviceTest() {
+    std::filesystem::create_directory(TreeFolder("db"));
+    std::filesystem::create_directory_symlink(TreeFolder("db"), PathOf("db"));
+  }
+
+  std::string TreeFolder(const std::string& name) const {
+    return in_memory_.Path() / name;
+  }
+
+ private:
+  const ScratchFolder in_memory_{"/dev/shm"};
+};
+
+// Takes the advice for a Bloom tree, and then repeats the same writes with the
+// advised policy.
+TEST_F(TreeAdviceTest, ComesTrueInARealTree) {
   const auto fill = [&](const std::string& folder, const std::string& policy) {
     tree::Recipe recipe;
     recipe.policy = tree::PolicyNamed(policy);
     recipe.keys_per_flush = 1000;
     recipe.lookups = 500;
-    auto filled = std::make_unique<tree::Tree>(PathOf(folder), recipe);
+    auto filled = std::make_unique<tree::Tree>(TreeFolder(folder), recipe);
     const tree::Counts counts = filled->Fill(122'000);
     return std::pair(std::move(filled), counts);
   };
@@ -223,16 +241,16 @@ TEST_F(AdviceTest, ComesTrueInARealTree) {
 }
 
 // Its shape changes the most from one moment to the next.
-TEST_F(AdviceTest, HoldsAtAnyMomentOfAUniversalTree) {
+TEST_F(TreeAdviceTest, HoldsAtAnyMomentOfAUniversalTree) {
   tree::Recipe recipe;
   recipe.shape = tree::Shape::kUniversal;
   recipe.keys_per_flush = 1000;
   recipe.lookups = 0;
   recipe.policy = tree::PolicyNamed("alephfilter:10:auto");
   const double real =
-      tree::Tree(PathOf("auto"), recipe).Fill(120'000).BitsPerKey();
+      tree::Tree(TreeFolder("auto"), recipe).Fill(120'000).BitsPerKey();
   recipe.policy = tree::PolicyNamed("bloomfilter:10");
-  tree::Tree today(PathOf("db"), recipe);
+  tree::Tree today(TreeFolder("db"), recipe);
   today.Fill(60'000);
   for (int moment = 0; moment < 8; ++moment) {
     today.Fill(7000);

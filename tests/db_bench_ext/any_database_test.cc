@@ -44,15 +44,16 @@ struct OwnPolicy : rocksdb::FilterPolicy {
 
 TEST_F(AnyDatabaseTest, ReportsEveryFamilyWhateverCodeItNeeds) {
   static const test::BackwardsComparator kBackwards;
+  constexpr int kOrderedKeys = 3000;  // Enough for several files of one block.
   Open(Bloom());
   WriteTable();
 
-  rocksdb::Options options = OptionsOf(Bloom() + "target_file_size_base=20000");
+  rocksdb::Options options = OptionsOf(Bloom() + "target_file_size_base=4000");
   options.comparator = &kBackwards;
   options.merge_operator = std::make_shared<OwnMerge>();
   auto* ordered = AddFamily("ordered", options);
-  WriteTable(kFileKeys, ordered);
-  WriteTable(kFileKeys, ordered);
+  WriteTable(kOrderedKeys, ordered);
+  WriteTable(kOrderedKeys, ordered);
   ASSERT_OK(db_->CompactRange({}, ordered, nullptr, nullptr));
   ASSERT_OK(db_->DeleteRange({}, ordered, KeyOf(90), KeyOf(11)));
   WriteTable(1000, ordered);
@@ -69,7 +70,7 @@ TEST_F(AnyDatabaseTest, ReportsEveryFamilyWhateverCodeItNeeds) {
 
   const std::string words = Words();
   EXPECT_EQ(AdviceFor("default")["keys"], kFileKeys);
-  EXPECT_EQ(AdviceFor("ordered")["keys"], kFileKeys + 1000);
+  EXPECT_EQ(AdviceFor("ordered")["keys"], kOrderedKeys + 1000);
   EXPECT_NEAR(AdviceFor("ordered")["today"]["wasted_reads"].asDouble(), 19, 3);
   EXPECT_EQ(AdviceFor("foreign")["auto"]["filter_policy"],
             "alephfilter:12:auto");

@@ -73,7 +73,7 @@ TEST_F(CompareTest, DbBenchFlagsTakeEffect) {
 
 TEST_F(CompareTest, WriteBuffersStayChargedToTheBlockCache) {
   const std::string run =
-      "--filters=none,bloom,aleph-compact --repeats=1 --num=20000 "
+      "--filters=none,bloom,aleph-compact --repeats=1 --num=2000 "
       "--benchmarks=fillseq,flush,overwrite,block_cache_entry_stats,"
       "readmissing";
   EXPECT_THAT(Launch(run).err, Not(HasSubstr("WriteBuffer(")));

@@ -14,7 +14,7 @@ constexpr const char* kPresent = "wasted reads, present";
 // memory.
 TEST_F(TreeTest, ShowsRibbonTwiceBesideTheTwoSettings) {
   const Json::Value whole = Succeed(
-      "--scenario=tree --db=/dev/shm --num=160000 --keys_per_flush=2000 "
+      "--scenario=tree --db=/dev/shm --num=80000 --keys_per_flush=1000 "
       "--reads=24000 --svg=plot.svg");
   const auto to_bloom = [&](const char* filter, const char* metric) {
     return Median(whole, filter, metric) / Median(whole, "bloom", metric);
@@ -28,8 +28,8 @@ TEST_F(TreeTest, ShowsRibbonTwiceBesideTheTwoSettings) {
   EXPECT_LT(to_bloom("aleph-auto", "filter size"),
             to_bloom("ribbon", "filter size"));
   EXPECT_LT(to_bloom("aleph-auto", kPresent), 0.4);
-  // Bloom keeps 8 bytes a key, and a file has 6,000 to 12,000 keys.
-  EXPECT_NEAR(Median(whole, "bloom", "builder peak"), 9.5 * 9000, 9.5 * 3000);
+  // Bloom keeps 8 bytes a key, and a file has 3,000 to 6,000 keys.
+  EXPECT_NEAR(Median(whole, "bloom", "builder peak"), 9.5 * 4500, 9.5 * 1500);
   EXPECT_NEAR(to_bloom("ribbon", "builder peak"), 3, 0.5);
   EXPECT_GT(Median(whole, "aleph-auto", "absent key"), 0);
   EXPECT_THAT(ReadFile(PathOf("plot.svg")),
@@ -53,11 +53,11 @@ TEST_F(TreeTest, ShowsRibbonTwiceBesideTheTwoSettings) {
   // The meter around the policy does not change what it chooses.
   tree::Recipe recipe;
   recipe.policy = tree::PolicyNamed("alephfilter:10:auto");
-  recipe.keys_per_flush = 2000;
+  recipe.keys_per_flush = 1000;
   recipe.seed = 1;
   recipe.lookups = 0;
   const ScratchFolder folder("/dev/shm");
-  EXPECT_NEAR(tree::Tree(folder.Path(), recipe).Fill(160'000).BitsPerKey(),
+  EXPECT_NEAR(tree::Tree(folder.Path(), recipe).Fill(80'000).BitsPerKey(),
               Median(whole, "aleph-auto", "filter size"), 0.15);
 }
 
