@@ -22,7 +22,7 @@ void Complain(const std::string& message) {
 bool Publish(Results& results, const OutputFiles& files) {
   ClearInterrupt();
   auto& sections = results.sections;
-  // Only the one that was cut short can be empty.
+  // Only the last section can be empty, if the run was cut short in it.
   if (!sections.empty() && sections.back().IsEmpty()) sections.pop_back();
   if (sections.empty()) return true;
   const Strings failures = files.Publish(results);
@@ -37,7 +37,7 @@ int Main(const Strings& command_line) {
     WriteStandardOutput(version ? VersionLine() + '\n' : HelpText());
     return 0;
   }
-  // A limit on file size becomes a write error, as a full disk is.
+  // Make exceeding the limit on file size a write error, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   const OutputFiles files(flags);
   Results results{GatherFacts(command_line), {}, {}};

@@ -12,9 +12,10 @@
 namespace aleph::micro {
 namespace {
 
-// Ribbon starts again with a new seed for about one set of keys in twenty, at
-// twice the time. So no set is used twice: one unlucky set would be the figure.
-// A repetition's subjects share the keys, which go when they have finished.
+// Ribbon has to retry with a new seed for about one set of keys in twenty,
+// which doubles its time. With a single set, that could decide the figure, so
+// every file of every repetition gets new keys. The subjects of one repetition
+// use the same lists, which are freed when the last has finished.
 std::shared_ptr<const std::vector<measure::KeyList>> FreshKeys(size_t files,
                                                                size_t count) {
   static std::weak_ptr<std::vector<measure::KeyList>> in_use;
@@ -38,8 +39,8 @@ Work BuildFiles(const Subject& subject, const File& file, size_t files) {
   };
 }
 
-// An item is a key. A partition is built in the turn that reaches its end, and
-// as in RocksDB, one builder makes them all and all are kept.
+// An item is a key, and a partition is built in the turn that reaches its last
+// key. As in RocksDB, one builder makes all the partitions, and all are kept.
 Work BuildPartitions(const Subject& subject, const File& file) {
   const measure::Policy policy = subject.MakePolicy();
   const std::shared_ptr<rocksdb::FilterBitsBuilder> builder =

@@ -6,10 +6,12 @@
 //     AddRatio("ours", "peer");
 //   });
 //
-// A case is named <row>/<subject>, and each first word of a row gets a table.
-// The subjects of a row are of one kind, and take turns if they are timed. A
-// case that meets a wrong answer throws std::runtime_error. The files may be
-// compiled as one, so file-local names must be unique in the folder.
+// A case is named <row>/<subject>, where a subject is one of the things being
+// compared. Rows whose names agree up to the first "/" are printed as one
+// table. All the cases of a row must be added by the same function, and timed
+// ones take turns. A case that gets a wrong answer throws std::runtime_error.
+// The files may be compiled as one, so file-local names must be unique in the
+// folder.
 
 #pragma once
 
@@ -34,36 +36,36 @@ using measure::Work;
 // and is destroyed after the repetition, which is not timed either.
 using Prepare = std::function<Work()>;
 
-// Items that all cost about the same and never run out, such as queries. The
+// Times an endless supply of items of about equal cost, such as queries. The
 // figure is nanoseconds per item, divided by `keys_per_item`.
 void AddSteadyCase(const std::string& row, const std::string& subject,
                    Prepare prepare, size_t keys_per_item = 1);
 
-// The same for a job of `items` that must be done whole, such as filling a
-// table that grows. Each repetition is one pair.
+// Like AddSteadyCase(), for a job of `items` that must be done whole, such as
+// filling a table that grows. Each repetition gives one sample.
 void AddJobCase(const std::string& row, const std::string& subject,
                 size_t items, Prepare prepare, size_t keys_per_item = 1);
 
-// Each counter is a line of the table.
+// Figures by name. Each becomes a line of the table.
 using Counters = std::map<std::string, double>;
 
-// A case that takes its own figures, anew in each repetition.
+// A case that measures its own figures, again in each repetition.
 void AddRepeatedCase(const std::string& row, const std::string& subject,
                      std::function<Counters()> measure);
 
-// A case whose figures are the same in every run, so that one is enough.
+// A case whose figures are always the same, so that it runs only once.
 void AddExactCase(const std::string& row, const std::string& subject,
                   std::function<Counters()> measure);
 
 // Adds the column ours/peer to every table that has both subjects.
 void AddRatio(const std::string& ours, const std::string& peer);
 
-// At least `count` keys of each stream, generated on first use. Asking for
-// more invalidates the views taken before, but not the reference.
+// Lists of at least `count` keys, generated on first use. A later call for more
+// keys invalidates views of single keys, but not the reference to the list.
 const measure::KeyList& PresentKeys(size_t count);
 const measure::KeyList& AbsentKeys(size_t count);
 
-// Counts from 0, for the row that is being measured.
+// The number of the current row's repetition, counting from 0.
 size_t Repetition();
 
 // Throws unless `lost` is 0.

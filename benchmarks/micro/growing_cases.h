@@ -40,8 +40,9 @@ Work InsertSingly() {
           size_t begin, size_t end) { InsertRange(*filter, keys, begin, end); };
 }
 
-// Reading the thread's clock is a system call that costs several inserts, so
-// they are timed 16 at a time. The longest 16 bound the longest insert.
+// Reading the thread's clock is a system call that costs as much as several
+// inserts, so inserts are timed 16 at a time. The slowest 16 give an upper
+// bound on the slowest insert.
 template <typename F>
 Counters LongestInsert() {
   constexpr size_t kTogether = 16;
@@ -58,8 +59,8 @@ Counters LongestInsert() {
   return {{"us, 16 inserts", longest * 1e6}};
 }
 
-// Present keys are a shuffled sample of every age, since the time that a
-// scalable Bloom filter takes depends on the layer that holds the key.
+// The keys to query. Present ones are a shuffled sample of old and new keys,
+// since a scalable Bloom filter's time depends on which layer holds the key.
 inline const measure::KeyList& GrownProbes(bool present) {
   constexpr size_t kStride = 6'180'341;  // Coprime to kGrownKeys.
   if (!present) return AbsentKeys(kGrownProbes);
@@ -122,7 +123,7 @@ Counters GrowthSpace(size_t count) {
           {"worst rate %", 100 * worst_rate}};
 }
 
-// `table` is the first word of the rows.
+// `table` begins the name of each row.
 template <typename F>
 void AddGrowingCases(const std::string& table) {
   AddJobCase(table + "/insert", F::kName, kGrownKeys, InsertSingly<F>);

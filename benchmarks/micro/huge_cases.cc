@@ -1,5 +1,5 @@
-// Time to query the filter of one huge file, beside as many keys in filters of
-// 1M each. The 500M rows take about 4 GB.
+// Time to query the filter of one huge file, compared with the same number of
+// keys split into filters of 1M each. The 500M rows take about 4 GB.
 
 #include <algorithm>
 #include <array>
@@ -18,7 +18,8 @@ namespace {
 constexpr size_t kMillionKeys = 1'000'000;
 constexpr size_t kHugeBatch = 32;
 
-// `copies` blocks of `keys` keys, which are too many to hold as a list.
+// `copies` copies of one block of `keys` keys. The keys are generated one by
+// one, since a list of them would not fit in memory.
 const OpenBlocks& FiltersOf(const Subject& subject, size_t keys,
                             size_t copies) {
   static std::map<std::tuple<std::string, size_t, size_t>, OpenBlocks> built;
@@ -32,7 +33,8 @@ const OpenBlocks& FiltersOf(const Subject& subject, size_t keys,
   }
   std::unique_ptr<const char[]> buffer;
   filters.Fill(policy, builder->Finish(&buffer), copies);
-  // The oldest keys, whose prefixes are shortest, and a sample of the rest.
+  // Check the first million keys, whose stored hash prefixes are the shortest,
+  // and every 97th of the rest.
   size_t lost = 0;
   for (size_t i = 0; i < keys; i += i < kMillionKeys ? 1 : 97) {
     lost +=
@@ -44,7 +46,8 @@ const OpenBlocks& FiltersOf(const Subject& subject, size_t keys,
   return filters;
 }
 
-// No key is asked twice, since its lines would then be in the cache.
+// No key is queried twice, since its part of the filter would then be in the
+// CPU cache.
 Work AskAbsentKeys(const OpenBlocks& filters, bool batched) {
   return
       [&filters, batched, skip = Repetition() << 40](size_t begin, size_t end) {

@@ -1,4 +1,4 @@
-// aleph::Filter beside a scalable Bloom filter, both growing from empty.
+// Compares aleph::Filter with a scalable Bloom filter, both growing from empty.
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,9 @@
-// aleph_micro: aleph's filters beside their peers, with no database around
-// them. Google Benchmark reads the flags, picks and repeats the cases, and
-// writes --benchmark_out. It runs one case at a time, so the timing is ours:
-// the first case of a row to reach a repetition measures it for the whole row.
+// aleph_micro: microbenchmarks that compare aleph's filters with others.
+//
+// Google Benchmark parses the flags, selects and repeats the cases, and writes
+// --benchmark_out. It runs only one case at a time, so it does not do the
+// timing. The first case of a row to reach a repetition measures that
+// repetition for the whole row, with paired_timer.h.
 
 #include <absl/strings/strip.h>
 #include <benchmark/benchmark.h>
@@ -43,7 +45,7 @@ constexpr const char* kLegend =
 Ratios are paired, with a 99% interval if they were repeated; ~ is a tie.
 )";
 
-// What the last --NAME=VALUE says. Google Benchmark has checked it already.
+// The VALUE of the last --NAME=VALUE. Google Benchmark has already checked it.
 std::string FlagValue(const std::vector<std::string>& flags,
                       const std::string& name) {
   std::string value;
@@ -60,7 +62,8 @@ struct QuietReporter : benchmark::BenchmarkReporter {
   void ReportRuns(const std::vector<Run>& /*runs*/) override {}
 };
 
-// Gives each run the case's plain name, and its "ns" as the time.
+// Reports each run under the case's name without "/iterations:1", and with its
+// "ns" counter as the time.
 struct JsonFileReporter : benchmark::JSONReporter {
   void ReportRuns(const std::vector<Run>& runs) override {
     std::vector<Run> timed = runs;
@@ -75,8 +78,9 @@ struct JsonFileReporter : benchmark::JSONReporter {
   }
 };
 
-// A run in which each case only notes that --benchmark_filter chose it. This is
-// also the run that answers --benchmark_list_tests.
+// Finds the cases that --benchmark_filter selects, by a dry run in which each
+// only marks itself. The dry run also answers --benchmark_list_tests. Returns
+// false if no case matches.
 bool SelectCases() {
   for (Row& row : Rows()) {
     for (Case& one : row.cases) {
@@ -117,9 +121,9 @@ bool RegisterSelectedCases(double seconds) {
   return any;
 }
 
-// Left alone, glibc returns freed memory to the system by rules that depend on
-// which cases ran before, and the next user pays for page faults. That would
-// weigh most on the peers, whose builders take the most memory.
+// By default, glibc returns freed memory to the system by rules that depend on
+// which cases ran before, and the next case pays for the page faults. That
+// would be unfair to Bloom and Ribbon, whose builders take the most memory.
 void KeepFreedMemory() {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);

@@ -1,4 +1,4 @@
-// The memtable's filter, growing from empty.
+// Cases for the memtable's filter on its own, growing from empty.
 
 #include <string_view>
 

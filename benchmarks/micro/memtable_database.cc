@@ -20,11 +20,13 @@ void RequireOk(const rocksdb::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.ToString());
 }
 
-// Absent keys have absent prefixes, which lie among the present ones.
+// The key prefix of an absent key is absent too, and sorts among the present
+// ones.
 class VersionedKey {
  public:
   // A stride that is coprime to kEntries visits each entry once. Writes and
-  // reads have their own, so that neighbours in memory are not read together.
+  // reads have different strides, so that entries written next to each other in
+  // memory are not read one after another.
   static constexpr size_t kWriteStride = 618'033;
   static constexpr size_t kReadStride = 414'213;
 
@@ -62,7 +64,8 @@ MemTableDatabase::MemTableDatabase(const std::string& memtable)
     options.memtable_factory = NewMemTableFactory(with_seeks);
   }
   if (memtable == "bloom") {
-    // Tuned: 2 bytes for each key and prefix, which takes knowing their count.
+    // The best size is 2 bytes for each key and key prefix. Choosing it
+    // requires knowing their number in advance.
     options.memtable_whole_key_filtering = true;
     options.memtable_prefix_bloom_size_ratio =
         Ratio(2 * (kEntries + kPrefixes), options.write_buffer_size);

@@ -10,15 +10,15 @@
 
 namespace aleph::micro {
 
-// Keys are 16 bytes: an 8-byte prefix, and one of its four versions. Entry
-// numbers give them in a random order.
+// Keys are 16 bytes: an 8-byte key prefix, and one of four version numbers.
+// Consecutive items are keys in a random order.
 class MemTableDatabase {
  public:
   static constexpr size_t kEntries = 1'000'000;
   static constexpr size_t kPrefixes = kEntries / 4;
 
   // `memtable` is "skiplist", "bloom" or "aleph". Both filters hold whole keys
-  // and prefixes. Throws std::runtime_error, as the rest does.
+  // and key prefixes. Every method throws std::runtime_error on failure.
   explicit MemTableDatabase(const std::string& memtable);
   MemTableDatabase(const MemTableDatabase&) = delete;
   MemTableDatabase& operator=(const MemTableDatabase&) = delete;
@@ -35,8 +35,8 @@ class MemTableDatabase {
   };
   void Seek(Seeks seeks, size_t begin, size_t end) const;
 
-  // Throws unless a filter rules out nearly all absent keys and prefixes, or
-  // for the skip list none.
+  // Throws unless the filter rules out 98% of absent keys and key prefixes. For
+  // the plain skip list, throws if any is ruled out.
   void RequireFilter() const;
 
  private:

@@ -27,7 +27,7 @@ MemTables EmptyMemTables() {
   return all;
 }
 
-// Filled in turns, so that none gets the better memory.
+// The memtables are filled in turns, so that none gets better-placed memory.
 const MemTables& FullMemTables() {
   static const MemTables kAll = [] {
     constexpr size_t kTurn = 10'000;
@@ -63,8 +63,9 @@ std::vector<double> TimeOnFourThreads(const MemTables& all, size_t items,
     };
     const std::vector<double> seconds =
         measure::TimeRound(all.size(), round, turn, measure::ProcessCpuSeconds);
-    for (size_t i = 0; i < all.size(); ++i)
+    for (size_t i = 0; i < all.size(); ++i) {
       nanos[i] += 1e9 * seconds[i] / items;
+    }
   }
   return nanos;
 }
@@ -85,7 +86,7 @@ void AddFourThreadRow(const std::string& row,
 void AddReadRow(const std::string& row, const MemTableWork& work) {
   for (size_t i = 0; i < kMemTables.size(); ++i) {
     AddSteadyCase(row, kMemTables[i], [=]() -> Work {
-      // Each repetition goes on to other keys.
+      // Each repetition starts at different keys.
       return [work, &db = *FullMemTables()[i], first = Repetition() * 100'003](
                  size_t begin, size_t end) {
         work(db, first + begin, first + end);

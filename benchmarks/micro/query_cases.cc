@@ -13,37 +13,40 @@
 namespace aleph::micro {
 namespace {
 
-// Too many for a branch predictor to learn, too few to crowd the cache.
+// The number of keys to query: too many for a branch predictor to learn, but
+// few enough to leave the CPU cache to the filter.
 constexpr size_t kProbes = size_t{1} << 16;
 constexpr size_t kMultiGetBatch = 32;
 
-// Where the filter lies: `copies` blocks of `keys` keys each.
-struct Place {
+// The filters that a row queries: `copies` blocks of `keys` keys each. Their
+// total size decides whether they fit in the CPU cache.
+struct FilterSet {
   const char* name;
   size_t keys;
   size_t copies;
 };
 
 // Bloom's "far" filters take 320 MB.
-constexpr std::array kPlaces = {Place{"100K", 100'000, 1},
-                                Place{"1M", 1'000'000, 1},
-                                Place{"far", 1'000'000, 256}};
+constexpr std::array kFilterSets = {FilterSet{"100K", 100'000, 1},
+                                    FilterSet{"1M", 1'000'000, 1},
+                                    FilterSet{"far", 1'000'000, 256}};
 
-const OpenBlocks& BlocksAt(const Subject& subject, const Place& place) {
+const OpenBlocks& BlocksAt(const Subject& subject, const FilterSet& filters) {
   static std::map<std::pair<std::string, std::string>, OpenBlocks> built;
-  OpenBlocks& open = built[{subject.name, place.name}];
+  OpenBlocks& open = built[{subject.name, filters.name}];
   if (open.blocks.empty()) {
     const measure::Policy policy = subject.MakePolicy();
     const measure::Block block = policy.Build(
-        *policy.NewBuilder(), PresentKeys(place.keys), 0, place.keys);
-    open.Fill(policy, block.bytes, place.copies);
+        *policy.NewBuilder(), PresentKeys(filters.keys), 0, filters.keys);
+    open.Fill(policy, block.bytes, filters.copies);
   }
   return open;
 }
 
-// Picks a reader at random for each item, so that no query finds the lines of
-// an earlier one in the cache. It fits in registers: the fewer instructions a
-// query takes, the more of them overlap, and Bloom's gain most from that.
+// Picks a reader at random for each item, so that a query does not find an
+// earlier one's cache lines. This class fits in registers, to add few
+// instructions: the fewer a query takes, the more queries the CPU overlaps, and
+// Bloom gains the most from that.
 class ReaderPicker {
  public:
   explicit ReaderPicker(const OpenBlocks& open)
@@ -87,18 +90,19 @@ size_t AskInBatches(ReaderPicker picker, rocksdb::Slice** probes, size_t begin,
   return missed;
 }
 
-struct Manner {
+struct QueryMode {
   const char* name;
   Asker ask;
   size_t keys_per_item;
 };
 
-constexpr std::array kManners = {
-    Manner{"fenced-", AskSingly<true>, 1}, Manner{"", AskSingly<false>, 1},
-    Manner{"batch-", AskInBatches, kMultiGetBatch}};
+constexpr std::array kQueryModes = {
+    QueryMode{"fenced-", AskSingly<true>, 1},
+    QueryMode{"", AskSingly<false>, 1},
+    QueryMode{"batch-", AskInBatches, kMultiGetBatch}};
 
-// Each subject has its own copy of the keys, or else a turn would find them in
-// the cache only if it was not the round's first.
+// Each subject has its own copy of the keys. With one copy, the first turn of a
+// round would load the keys into the CPU cache for the others.
 struct Probes {
   explicit Probes(uint64_t stream) : slices(kProbes) {
     keys.GenerateUpTo(stream, kProbes);
@@ -113,12 +117,13 @@ struct Probes {
   std::vector<rocksdb::Slice*> pointers;
 };
 
-Work QueryBlocks(const Subject& subject, const Place& place, Asker ask,
+Work QueryBlocks(const Subject& subject, const FilterSet& filters, Asker ask,
                  bool present) {
   const auto probes =
       std::make_shared<Probes>(present ? measure::kPresent : measure::kAbsent);
-  const ReaderPicker picker(BlocksAt(subject, place));
-  const size_t skip = Repetition() << 40;  // To other readers than last time.
+  const ReaderPicker picker(BlocksAt(subject, filters));
+  // Each repetition picks a different sequence of readers.
+  const size_t skip = Repetition() << 40;
   return [=](size_t begin, size_t end) {
     const size_t missed =
         ask(picker, probes->pointers.data(), skip + begin, skip + end);
@@ -126,16 +131,17 @@ Work QueryBlocks(const Subject& subject, const Place& place, Asker ask,
   };
 }
 
-// The same time and bytes at every size show that opening copies nothing.
-Work OpenReaders(const Subject& subject, const Place& place) {
-  const rocksdb::Slice bytes = BlocksAt(subject, place).blocks.front();
+// If time and heap are the same for every size of block, opening copies
+// nothing.
+Work OpenReaders(const Subject& subject, const FilterSet& filters) {
+  const rocksdb::Slice bytes = BlocksAt(subject, filters).blocks.front();
   return [bytes, policy = subject.MakePolicy()](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) policy.NewReader(bytes);
   };
 }
 
-Counters ReaderHeap(const Subject& subject, const Place& place) {
-  const Work open = OpenReaders(subject, place);
+Counters ReaderHeap(const Subject& subject, const FilterSet& filters) {
+  const Work open = OpenReaders(subject, filters);
   const measure::HeapMeter meter;
   open(0, 1);
   const size_t bytes = meter.PeakBytes();
@@ -144,24 +150,25 @@ Counters ReaderHeap(const Subject& subject, const Place& place) {
 
 const Registration kQueryCases([] {
   for (const Subject& subject : kSubjects) {
-    for (const Place& place : kPlaces) {
-      for (const Manner& manner : kManners) {
+    for (const FilterSet& filters : kFilterSets) {
+      for (const QueryMode& mode : kQueryModes) {
         for (const bool present : {false, true}) {
           AddSteadyCase(
-              std::string("query/") + place.name + "/" + manner.name +
+              std::string("query/") + filters.name + "/" + mode.name +
                   (present ? "present" : "absent"),
               subject.name,
-              [=] { return QueryBlocks(subject, place, manner.ask, present); },
-              manner.keys_per_item);
+              [=] { return QueryBlocks(subject, filters, mode.ask, present); },
+              mode.keys_per_item);
         }
       }
     }
-    for (const Place& place : {Place{"1K", 1000, 1}, kPlaces[1]}) {
-      const std::string row = std::string("open/") + place.name;
+    for (const FilterSet& filters :
+         {FilterSet{"1K", 1000, 1}, kFilterSets[1]}) {
+      const std::string row = std::string("open/") + filters.name;
       AddSteadyCase(row, subject.name,
-                    [=] { return OpenReaders(subject, place); });
+                    [=] { return OpenReaders(subject, filters); });
       AddExactCase(row + "/heap", subject.name,
-                   [=] { return ReaderHeap(subject, place); });
+                   [=] { return ReaderHeap(subject, filters); });
     }
   }
 });

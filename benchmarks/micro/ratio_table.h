@@ -1,12 +1,14 @@
+// Formats the results of aleph_micro.
+
 #pragma once
 
 #include <string>
 
 namespace aleph::micro {
 
-// What Rows() have measured, as one Markdown table for each first word of their
-// names: a line for each counter, with its medians and their paired ratios.
-// Rows and columns whose cases did not run are left out.
+// Returns the figures in Rows() as Markdown. Rows whose names agree up to the
+// first "/" make one table, with a line for each counter that gives its medians
+// and their paired ratios. Cases that did not run are left out.
 std::string RatioTables();
 
 }  // namespace aleph::micro

@@ -1,4 +1,5 @@
-// The cases that cases.h collects, by row, and their figures.
+// Stores the cases that the functions of cases.h add, by row, with their
+// figures.
 
 #pragma once
 
@@ -21,14 +22,16 @@ struct Case {
 
   bool selected = false;
   std::vector<Counters> repetitions = {};
-  // By counter. Equal places in the samples of a row's cases make a pair.
+  // By counter. Samples with the same index in the cases of one row were
+  // measured together, and form a pair.
   std::map<std::string, measure::Samples> samples = {};
 };
 
 struct Row {
   enum class Kind { kSteady, kJob, kRepeated, kExact };
 
-  // Measures all the selected cases once more. A steady one takes `seconds`.
+  // Measures all the selected cases once more. Each steady case takes about
+  // `seconds`.
   void Repeat(double seconds);
 
   std::string name;

@@ -1,5 +1,5 @@
-// Sizes away from 1M keys at 10 bits: small blocks, few bits, and the builder's
-// peak at every setting.
+// Sizes at settings other than the usual 1M keys and 10 bits per key: small
+// blocks, few bits per key, and the builder's peak memory from 2 to 20 bits.
 
 #include <algorithm>
 #include <string>
@@ -11,7 +11,7 @@
 namespace aleph::micro {
 namespace {
 
-// The means over blocks whose counts cover `keys`, give or take a quarter.
+// The mean size and rate of blocks that have from 0.75 to 1.25 times `keys`.
 Counters MeanSpace(const Subject& subject, int bits_per_key, size_t keys) {
   const size_t blocks = std::clamp<size_t>(400'000 / keys, 5, 400);
   const size_t queries_each = 2'000'000 / blocks;
@@ -52,7 +52,8 @@ const Registration kSettingCases([] {
   }
   for (const Subject& subject : {kBloom, kAleph, kCompact}) {
     for (const int bits : {2, 4, 6, 8, 9, 10, 11, 14, 20}) {
-      // A table is fullest just before it expands, and emptiest just after.
+      // aleph's table is fullest just before it expands and emptiest just
+      // after. These counts lie on both sides of 2^20.
       for (const size_t keys : {1'000'000, 1'050'000}) {
         AddExactCase(
             "peak/" + std::to_string(bits) + "bits/" + std::to_string(keys),

@@ -42,8 +42,8 @@ Counters FileSpace(const Subject& subject, int bits_per_key, const File& file) {
   return counters;
 }
 
-// Counts in a geometric series. No step is a root of two, so the counts fall
-// on ever different stages between one doubling of the table and the next.
+// Key counts in a geometric series. No step is a root of two, so that the
+// counts meet the table at different stages between one doubling and the next.
 struct Sweep {
   const char* name;
   size_t first;

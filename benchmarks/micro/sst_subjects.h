@@ -15,14 +15,16 @@
 
 namespace aleph::micro {
 
-// An SST filter, whose option string is prefix + bits per key + suffix.
+// An SST filter. Its option string has the bits per key between two fixed
+// parts.
 struct Subject {
   const char* name;
-  const char* prefix;
-  const char* suffix;
+  const char* before_bits;
+  const char* after_bits;
 
   measure::Policy MakePolicy(int bits_per_key = 10) const {
-    return measure::Policy(prefix + std::to_string(bits_per_key) + suffix);
+    return measure::Policy(before_bits + std::to_string(bits_per_key) +
+                           after_bits);
   }
 };
 

@@ -10,7 +10,8 @@
 namespace aleph::measure {
 namespace {
 
-// The default model for position-independent code would call into the loader.
+// In position-independent code, the default TLS model would call into the
+// dynamic linker at every allocation.
 [[gnu::tls_model("initial-exec")]] thread_local HeapMeter* active = nullptr;
 
 std::ptrdiff_t UsableSize(void* block) {
@@ -64,8 +65,8 @@ void HeapMeter::Record(std::ptrdiff_t bytes) {
 
 }  // namespace aleph::measure
 
-// Every form is replaced, because those of a sanitizer's runtime do not
-// forward to the plain one.
+// Every form of new and delete is replaced, because a sanitizer's versions of
+// the other forms do not call the plain one.
 namespace meter = aleph::measure;
 using Align = std::align_val_t;
 using NoThrow = const std::nothrow_t&;

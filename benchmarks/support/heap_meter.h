@@ -1,16 +1,20 @@
+// Measures heap memory, such as the peak of a filter builder.
+
 #pragma once
 
 #include <cstddef>
 
 namespace aleph::measure {
 
-// Counts what the creating thread takes from operator new while the meter
-// lives, in any library, by the allocator's usable size. Create the meter
-// before the objects that it measures. Meters do not nest.
+// Counts the bytes that the creating thread gets from operator new while the
+// meter exists, in any library. Sizes are those of malloc_usable_size(). Create
+// the meter before the objects that it measures. A thread can have only one
+// meter at a time.
 //
 // A program that uses this class gets a replacement operator new and delete.
-// With no meter alive they are malloc and free behind one untaken branch, so
-// timings are unaffected; with one alive they are slower, so time nothing then.
+// While no meter exists, they add one untaken branch to malloc and free, so
+// timings are unaffected. While one exists they are slower, so do not time
+// anything then.
 class HeapMeter {
  public:
   HeapMeter();
@@ -21,7 +25,7 @@ class HeapMeter {
   size_t LiveBytes() const;
   size_t PeakBytes() const;
 
-  // For operator new and delete.
+  // Adds an allocation, or with negative `bytes` a release.
   void Record(std::ptrdiff_t bytes);
 
  private:

@@ -23,10 +23,10 @@ void CatchInterrupts();
 // Throws Interrupted if a signal has arrived.
 void ThrowIfInterrupted();
 
-// Forgets the signals so far, so that the last steps can run.
+// Forgets the signals received so far, so that the results can be written.
 void ClearInterrupt();
 
-// Names the child process that a signal kills, or 0 for none.
+// Sets the child process to kill when a signal arrives, or 0 for none.
 void KillOnInterrupt(pid_t child);
 
 }  // namespace aleph::bench

@@ -12,11 +12,13 @@
 
 namespace aleph::measure {
 
-// Streams of generated keys. Any other number names a further stream.
+// A generated key is given by a stream and an index. These are the streams of
+// the keys that a filter holds and of those that it does not. Any other number
+// can serve as a further stream.
 inline constexpr uint64_t kPresent = 0;
 inline constexpr uint64_t kAbsent = ~uint64_t{0};
 
-// A generated 24-byte key. Two keys are equal only if both numbers are.
+// A generated 24-byte key. Two are equal only if stream and index both are.
 class Key {
  public:
   Key(uint64_t stream, uint64_t index) {
@@ -28,7 +30,7 @@ class Key {
   std::string_view View() const { return {bytes_.data(), bytes_.size()}; }
 
  private:
-  // Keeps generated keys apart from the keys of a real database.
+  // Arbitrary bytes, so that no generated key equals a real database's key.
   static constexpr uint64_t kTag = 0xd1f7'93a5'c48b'e026;
 
   std::array<char, 24> bytes_{};

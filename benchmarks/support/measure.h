@@ -1,4 +1,5 @@
-// What the filter of one SST file costs and delivers.
+// Measures the size, the false-positive rate and the builder's memory of one
+// SST file's filter, without a database.
 //
 //   MeasureSpace(Policy("alephfilter:10"), keys, keys.size(), 200'000);
 //
@@ -15,13 +16,14 @@
 
 namespace aleph::measure {
 
-// Where a file's filter is cut. By default it is not: that is a full filter.
+// The limits of one filter partition. The default means a full filter.
 struct Partitions {
   size_t bytes = 0;
-  size_t most_keys = SIZE_MAX;  // RocksDB may also cut where it cuts the index.
+  // RocksDB may also end a filter partition where an index partition ends.
+  size_t most_keys = SIZE_MAX;
 };
 
-// Counts, so that those of several files can be added up.
+// These are counts and not rates, so that those of several files can be summed.
 struct Measurement {
   size_t keys = 0;
   size_t blocks = 0;
@@ -29,7 +31,7 @@ struct Measurement {
   size_t false_negatives = 0;  // Every key is queried.
   size_t absent_queries = 0;   // Generated keys, from the stream kAbsent.
   size_t false_positives = 0;
-  size_t peak_bytes = 0;  // The builder's heap, output included.
+  size_t peak_bytes = 0;  // Of the builder's heap, with the finished blocks.
 };
 
 // Builds a filter over the first `count` keys, and queries it.
@@ -37,8 +39,8 @@ Measurement MeasureSpace(const Policy& policy, const KeyList& keys,
                          size_t count, size_t absent_queries,
                          Partitions partitions = {});
 
-// The file's filter blocks over the first `count` keys. As in RocksDB, one new
-// builder makes them all, and all are kept until the file ends.
+// Builds a file's filter blocks over the first `count` keys. As in RocksDB, one
+// new builder makes them all, and all are kept until the file ends.
 std::vector<Block> BuildFile(const Policy& policy, const KeyList& keys,
                              size_t count, Partitions partitions = {});
 

@@ -53,7 +53,7 @@ std::vector<Samples> TimeInTurns(const std::vector<Work>& candidates,
   std::vector<Samples> nanos(candidates.size());
   if (candidates.empty()) return nanos;
   Rounds rounds(candidates);
-  rounds.Run(1);  // What happens only once must not size the turns.
+  rounds.Run(1);  // One-time costs must not decide the length of a turn.
   size_t items = 1;
   while (Mean(rounds.Run(items)) < 0.7 * kTurnSeconds) items *= 2;
 

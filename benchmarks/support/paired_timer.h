@@ -1,6 +1,7 @@
-// Times candidates so that all meet the same noise. A machine's load changes
-// within seconds, so they take turns of about a millisecond on the calling
-// thread, in an order that rotates, and are timed by that thread's CPU time.
+// Times several candidates under the same conditions. A machine's load changes
+// within seconds, so the candidates take turns of about a millisecond on the
+// calling thread, and are timed by that thread's CPU time. A round is one turn
+// of each, and its order changes from round to round.
 //
 //   const auto ns = TimeInTurns({query_bloom, query_aleph}, 0.2);
 //   const auto aleph_to_bloom = PairedRatio(ns[1], ns[0]);
@@ -31,16 +32,17 @@ std::vector<double> TimeRound(size_t count, size_t round,
 // begins at 0, and each later one where the last ended.
 using Work = std::function<void(size_t begin, size_t end)>;
 
-// For items that all cost about the same and never run out, such as queries.
-// Gives each candidate's nanoseconds per item in each round of turns. Takes
-// about `seconds` for each candidate, but at least `fewest_rounds`. The first
-// rounds warm up and are left out.
+// For an endless supply of items of about equal cost, such as queries. Returns
+// each candidate's nanoseconds per item in each round. Runs for about `seconds`
+// per candidate, and for at least `fewest_rounds`. The first rounds only warm
+// up, and are not returned.
 std::vector<Samples> TimeInTurns(const std::vector<Work>& candidates,
                                  double seconds, size_t fewest_rounds = 6);
 
 // For a job in which a few items cost far more than the rest, such as filling a
-// table that grows. Takes every candidate through [0, items), and gives each
-// one's mean nanoseconds per item. That is one pair: repeat it for an interval.
+// table that grows. Takes every candidate through [0, items), and returns each
+// one's mean nanoseconds per item. That is one sample each, so call it several
+// times to get a confidence interval.
 std::vector<double> TimeJobInTurns(const std::vector<Work>& candidates,
                                    size_t items);
 

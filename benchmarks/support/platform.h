@@ -1,4 +1,4 @@
-// What a set of figures was measured on.
+// Describes the CPU and the RocksDB that figures were measured on.
 
 #pragma once
 

@@ -16,7 +16,7 @@ constexpr std::array kColours = {"#7f7f7f", "#0072b2", "#e69f00", "#009e73",
                                  "#cc79a7", "#d55e00", "#56b4e9", "#000000"};
 constexpr std::array kMarkers = {2, 7, 5, 9, 13, 11, 6, 4};
 constexpr double kGroupWidth = 0.8;
-constexpr size_t kLabelColumns = 74;  // What fits along the x axis.
+constexpr size_t kLabelColumns = 74;  // Characters that fit along the x axis.
 
 // gnuplot runs no command and expands nothing between single quotes.
 std::string Quoted(const std::string& text) {
@@ -34,7 +34,7 @@ std::string Quoted(const std::string& text) {
   return quoted + "'";
 }
 
-// The label of a tic is also a printf format.
+// gnuplot reads the label of a tic as a printf format, so "%" is doubled.
 std::string TicLabel(const std::string& text) {
   std::string label;
   for (const char c : text) label.append(c == '%' ? 2 : 1, c);

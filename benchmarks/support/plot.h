@@ -10,13 +10,13 @@ namespace aleph::plot {
 struct Point {
   double x = 0;  // In a bar chart, an index into Chart::categories.
   double y = 0;
-  // A whisker, drawn if low < high.
+  // The ends of an error bar, which is drawn if low < high.
   double low = 0;
   double high = 0;
 };
 
-// A series takes its colour and marker from its place in Chart::series. An
-// empty one is not drawn, and keeps the colours of those after it.
+// A series gets its colour and marker from its index in Chart::series. An empty
+// series is not drawn, but still takes up its colour.
 struct Series {
   std::string name;
   std::vector<Point> points;
@@ -28,7 +28,7 @@ struct Axis {
   int log_base = 0;  // 0 for a linear axis.
 };
 
-// All text is drawn as it is: none is markup.
+// All text is drawn literally, and never read as markup.
 struct Chart {
   std::string title;
   Axis x;
@@ -41,8 +41,8 @@ struct Chart {
 // Throws std::runtime_error, with advice, if gnuplot is not installed.
 void RequireGnuplot();
 
-// Returns one <svg> element on a white ground, fit for a file of its own or
-// for a place in an HTML page. Points that are not finite, or that a
+// Returns one <svg> element with a white background, which can be a file of its
+// own or part of an HTML page. Points that are not finite, or that a
 // logarithmic axis cannot show, are left out; if none remain, the result is
 // empty. Throws std::runtime_error if gnuplot is missing or fails.
 std::string RenderSvg(Chart chart);

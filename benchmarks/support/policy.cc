@@ -13,8 +13,8 @@
 namespace aleph::measure {
 namespace {
 
-// Ribbon writes a Bloom filter where that is smaller, which is below this,
-// and always with a format_version under 5.
+// The Ribbon policy writes a Bloom filter where that is smaller, which can
+// happen below this many keys. With a format_version under 5 it always does.
 constexpr size_t kFewestRibbonKeys = 1024;
 
 }  // namespace

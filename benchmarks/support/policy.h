@@ -25,7 +25,7 @@ using internal::BlockFormat;
 // here.
 const char* NameOf(BlockFormat format);
 
-// A finished filter. `bytes` points into `buffer`, or at static storage.
+// A finished filter block. `bytes` points into `buffer`, or at static storage.
 struct Block {
   std::unique_ptr<const char[]> buffer;
   rocksdb::Slice bytes;

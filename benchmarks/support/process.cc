@@ -28,7 +28,8 @@ T CheckCall(T result, const char* call) {
   return result;
 }
 
-// Adds those of our variables that `variables` does not set.
+// Adds this process's environment variables, except those that `variables`
+// sets.
 std::vector<std::string> WithInherited(std::vector<std::string> variables) {
   const size_t given = variables.size();
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -62,7 +63,8 @@ std::string ShellWord(const std::string& word) {
 
 }  // namespace
 
-// A standard stream of the child. Unlike a pipe, it never fills up.
+// A file in memory that serves as a standard stream of the child. Unlike a pipe
+// it never fills up, so the child never blocks on it.
 class MemoryFile {
  public:
   explicit MemoryFile(const std::string& text)
@@ -73,7 +75,7 @@ class MemoryFile {
   MemoryFile& operator=(const MemoryFile&) = delete;
   ~MemoryFile() { close(fd_); }
 
-  void Become(int stream) const { dup2(fd_, stream); }
+  void ReplaceStream(int stream) const { dup2(fd_, stream); }
 
   std::string Text() const {
     std::string text(CheckCall(lseek(fd_, 0, SEEK_END), "lseek"), '\0');
@@ -99,15 +101,16 @@ Child::Child(const Command& command, const std::function<void()>& before_exec)
   const std::vector<char*> argv = NullTerminated(arguments);
   const std::vector<char*> envp = NullTerminated(variables);
 
-  // Linux starts a child's peak memory from what it held before exec. After
-  // posix_spawn that is our own peak; after fork, only our heap of the moment.
+  // A child's peak resident memory includes what it held before exec. After
+  // posix_spawn that would be this process's peak. After fork it is only this
+  // process's current heap, which malloc_trim() shrinks first.
   malloc_trim(0);
   id_ = CheckCall(fork(), "fork");
   if (id_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    streams_->in.Become(STDIN_FILENO);
-    streams_->out.Become(STDOUT_FILENO);
-    streams_->err.Become(STDERR_FILENO);
+    streams_->in.ReplaceStream(STDIN_FILENO);
+    streams_->out.ReplaceStream(STDOUT_FILENO);
+    streams_->err.ReplaceStream(STDERR_FILENO);
     if (before_exec) before_exec();
     if (command.directory.empty() || chdir(command.directory.c_str()) == 0) {
       execvpe(argv[0], argv.data(), envp.data());

@@ -14,13 +14,14 @@ namespace aleph::bench {
 
 struct Command {
   std::vector<std::string> arguments;         // The first is the program.
-  std::vector<std::string> environment = {};  // NAME=value, on top of ours.
+  std::vector<std::string> environment = {};  // NAME=value, to add or replace.
   std::string directory = {};                 // Empty for the current one.
   std::string input = {};
 };
 
 struct Completed {
-  // As a shell gives it: 128 plus the signal, or 127 if nothing could be run.
+  // The exit status as a shell reports it: 128 plus the number of a fatal
+  // signal, or 127 if the program could not be started.
   int status = 0;
   std::string out;
   std::string err;

@@ -13,8 +13,8 @@ namespace math = boost::math;
 
 constexpr double kTail = (1 - kConfidence) / 2;
 
-// Neighbouring pairs share the machine's state, so they are not independent.
-// The medians of a few long stretches of pairs nearly are.
+// Consecutive pairs see the same state of the machine, so they are not
+// independent. The medians of a few long stretches of pairs nearly are.
 Samples MediansOfStretches(const Samples& pairs) {
   constexpr size_t kMostStretches = 20;
   const size_t count = std::min(pairs.size(), kMostStretches);
@@ -49,7 +49,7 @@ std::optional<Ratio> PairedRatio(const Samples& ours, const Samples& peer) {
   logs = MediansOfStretches(logs);
   std::sort(logs.begin(), logs.end());
 
-  // A sixth goes from each end. Under six pairs, none can be spared.
+  // Trim a sixth of the pairs from each end, which is none with under six.
   const size_t count = logs.size();
   const size_t cut = count / 6;
   const size_t kept = count - 2 * cut;
@@ -69,8 +69,9 @@ std::optional<Ratio> PairedRatio(const Samples& ours, const Samples& peer) {
                clear ? Difference::kClear : Difference::kNoise};
 }
 
-// Katz's interval. Half a hit is added to each count, so that 0 has one too.
-std::optional<Ratio> ShareRatio(double ours, double peer, double trials) {
+// Katz's log interval. Half a hit is added to each count, so that a count of 0
+// also gets an interval.
+std::optional<Ratio> FractionRatio(double ours, double peer, double trials) {
   if (peer <= 0) return std::nullopt;
   const double our_hits = ours * trials + 0.5;
   const double peer_hits = peer * trials + 0.5;

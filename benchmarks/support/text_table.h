@@ -16,8 +16,8 @@ using TextTable = std::vector<TextRow>;
 // widens no column. Every line ends in a newline.
 std::string PlainTable(const TextTable& rows, size_t left_columns = 1);
 
-// The same as Markdown, so that it can also be pasted into the docs. Row 0 is
-// the header, and every row has as many cells.
+// Like PlainTable(), but in Markdown, so that it can be pasted into the docs.
+// Row 0 is the header, and every row must have the same number of cells.
 std::string MarkdownTable(TextTable rows, size_t left_columns = 1);
 
 }  // namespace aleph::measure

@@ -1,4 +1,5 @@
-// What had to be estimated or left out, gathered so that each is said once.
+// Collects notes on what the advice had to estimate or leave out. A note that
+// applies to many column families or files is printed once.
 
 #pragma once
 
@@ -14,7 +15,7 @@ std::string SomeOf(const Strings& names, size_t most);
 
 class Caveats {
  public:
-  // `text` ends a sentence that begins with the families and the files.
+  // `text` is printed after the names of the families and files it applies to.
   void Add(const std::string& family, const std::string& text,
            const std::string& file = "");
 

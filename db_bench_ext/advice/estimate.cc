@@ -12,7 +12,7 @@ namespace {
 
 using internal::RateGoal;
 
-// A smaller gain is within the estimate's own error.
+// A saving of under 5% of the memory is within the estimate's own error.
 constexpr double kLeastGain = 0.05;
 
 double Tenths(double bits) { return std::round(10 * bits) / 10; }
@@ -21,13 +21,16 @@ double NearestBloomBits(double rate) {
   return internal::BloomBitsForRate(rate, /*slack_bits=*/0.05);
 }
 
-double NamedIfNear(const FamilyOptions& options, double bits, double leeway) {
+// The bits per key of the OPTIONS file if that is within `leeway` of `bits`,
+// and otherwise `bits`.
+double ConfiguredBitsIfNear(const FamilyOptions& options, double bits,
+                            double leeway) {
   const double named = options.bits_per_key.value_or(bits);
   return std::abs(named - bits) <= leeway ? named : bits;
 }
 
 Proposal ProposeAuto(const TreeCosts& tree, double bits) {
-  return {tree.Under({RateGoal::Kind::kWaste, internal::BloomRate(bits)}),
+  return {tree.Estimate({RateGoal::Kind::kWaste, internal::BloomRate(bits)}),
           fmt::format("alephfilter:{}:auto", bits)};
 }
 
@@ -35,17 +38,19 @@ Proposal ProposeBudget(const TreeCosts& tree, double keys, double bytes) {
   const double bits =
       std::clamp(Tenths(8 * bytes / keys), RateGoal::kLeastBudgetBits,
                  RateGoal::kMostBudgetBits);
-  // What small blocks spend on themselves buys no rate, so aim again.
+  // Small blocks spend part of the budget on fixed overhead, which does not
+  // lower their rate. Adjust the goal until the total size matches `bits`.
   RateGoal goal{RateGoal::Kind::kBudget, bits};
-  Cost cost = tree.Under(goal);
+  Cost cost = tree.Estimate(goal);
   for (int round = 0; round < 3; ++round) {
     goal.value = std::max(1.0, goal.value + bits - 8 * cost.bytes / keys);
-    cost = tree.Under(goal);
+    cost = tree.Estimate(goal);
   }
   return {cost, fmt::format("{{id=alephfilter;budget_bits_per_key={}}}", bits)};
 }
 
-// Like is compared with like: the files that have a filter, unless none has.
+// The files that both today's figures and the estimates cover: those that have
+// a filter, or all if none has one.
 std::vector<SurveyedFile> FilesToCompare(const SurveyedFamily& family,
                                          Caveats& caveats) {
   const bool filtered = BitsInUse(family).has_value();
@@ -87,16 +92,19 @@ std::optional<double> BitsInUse(const SurveyedFamily& family) {
     only_bloom = only_bloom && file.FilterName() == "bloom";
   }
   if (keys == 0) return std::nullopt;
-  // A block may be rounded up by 512 bits, and rates by level differ at will.
+  // Each block may have been rounded up by one cache line. With rates by level,
+  // the files' rates say nothing about the setting, so the OPTIONS file
+  // decides.
   const FamilyOptions& options = family.options;
   const double leeway = options.rates_by_level
                             ? HUGE_VAL
                             : 0.5 + internal::kBloomLineBits * blocks / keys;
-  // Legacy Bloom falls short of its rate, but has its size.
+  // A legacy Bloom filter has a higher rate than its setting implies, so the
+  // setting is taken from its size.
   const double bits = options.table.format_version < 5 && only_bloom
                           ? Tenths(8 * bytes / keys)
                           : NearestBloomBits(matches / keys);
-  return std::clamp(NamedIfNear(options, bits, leeway),
+  return std::clamp(ConfiguredBitsIfNear(options, bits, leeway),
                     internal::kLeastBloomBits, internal::kMostBloomBits);
 }
 
@@ -112,7 +120,8 @@ std::optional<Advice> Advise(const SurveyedFamily& family, double usual_bits,
     advice.keys += file.keys;
     keys_by_kind[file.FilterName()] += file.keys;
   }
-  // Ribbon and aleph each write some blocks in another format.
+  // Ribbon and aleph write some blocks in a second format, so a family is named
+  // after a filter that has most of its keys, and need not have all.
   advice.filter = "mixed";
   for (const auto& [kind, keys] : keys_by_kind) {
     if (keys > 0.75 * advice.keys) advice.filter = kind;
@@ -137,10 +146,12 @@ std::optional<Advice> Advise(const SurveyedFamily& family, double usual_bits,
     return advice;
   }
 
-  // A quarter of a bit is a tenth of the rate, and not worth an odd number.
+  // A quarter of a bit changes the rate by only a tenth. Within that, advise
+  // the number that the user already has.
   const double bits =
       NearestBloomBits(today.wasted_reads / tree.FiltersAsked());
-  advice.automatic = ProposeAuto(tree, NamedIfNear(family.options, bits, 0.25));
+  advice.automatic =
+      ProposeAuto(tree, ConfiguredBitsIfNear(family.options, bits, 0.25));
   advice.budget = ProposeBudget(tree, advice.keys, today.bytes);
   if (family.options.rates_by_level) {
     caveats.Add(family.name, "rates by level are in use already");
@@ -148,7 +159,8 @@ std::optional<Advice> Advise(const SurveyedFamily& family, double usual_bits,
   }
   advice.automatic.worthwhile =
       advice.automatic.bytes < (1 - kLeastGain) * today.bytes;
-  // A twentieth of the memory is a quarter of the wasted reads.
+  // 5% more memory would cut the wasted reads by about 25%, so that is the
+  // least gain in reads that counts.
   advice.budget->worthwhile =
       advice.budget->wasted_reads < (1 - 5 * kLeastGain) * today.wasted_reads &&
       advice.budget->bytes < (1 + kLeastGain) * today.bytes;

@@ -1,4 +1,5 @@
-// What one column family's filters cost today, and would with rates by level.
+// Estimates the memory and wasted reads of one column family's filters, as they
+// are today and with aleph's rates by level.
 
 #pragma once
 
@@ -17,18 +18,21 @@ struct Proposal : Cost {
 
 struct Advice {
   std::string family;
-  std::string filter;  // Today's kind for most keys, or "mixed".
+  // The filter that over 75% of the keys have today, or "mixed".
+  std::string filter;
   size_t files = 0;
   double keys = 0;
   Cost today;
-  // As many wasted reads as today. With no filter today, those of `usual_bits`.
+  // alephfilter:N:auto, with N chosen to waste as many reads as today. If the
+  // family has no filter today, N is the `usual_bits` given to Advise().
   Proposal automatic;
-  // As much memory as today. Empty with no filter today.
+  // A budget that takes as much memory as today. Empty with no filter today.
   std::optional<Proposal> budget;
 };
 
-// The Bloom-equivalent bits per key that the family's filters were built at:
-// what its OPTIONS say, unless its files disagree. Empty if it has no filter.
+// The Bloom-equivalent bits per key that the family's filters were built with:
+// the number in the OPTIONS file, unless the filters themselves contradict it.
+// Empty if the family has no filter.
 std::optional<double> BitsInUse(const SurveyedFamily& family);
 
 // Empty if the family has no keys in SST files.

@@ -1,5 +1,6 @@
-// What a database's OPTIONS file says of each family's filters. It is read as
-// text, since RocksDB would need the owner's code for some of its values.
+// Reads the options that affect each column family's filters from a database's
+// OPTIONS file. The file is read as text, because RocksDB's own loader would
+// need the application's code for values such as a custom comparator.
 
 #pragma once
 
@@ -15,13 +16,16 @@ namespace aleph::bench {
 
 struct FamilyOptions {
   std::optional<double> bits_per_key;  // Bloom-equivalent, if the policy says.
-  bool rates_by_level = false;         // It has auto_rates or a budget already.
+  // Whether the policy already has auto_rates or a budget.
+  bool rates_by_level = false;
   bool leveled = true;
   bool fifo = false;
   int level0_trigger = 4;
+  // From optimize_filters_for_hits.
   bool last_level_unfiltered = false;
-  // Empty if the options do not say, and the files must.
+  // Empty if there is no OPTIONS file. Each SST file then decides for itself.
   std::optional<bool> partitioned;
+  // Whether a filter partition also ends wherever an index partition does.
   bool cut_with_index = true;
   // Only those fields that shape a filter are set.
   rocksdb::BlockBasedTableOptions table;

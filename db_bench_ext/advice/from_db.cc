@@ -11,7 +11,8 @@
 namespace aleph::bench {
 namespace {
 
-// The filters of about 100M keys, which take a fraction of a second to read.
+// How many bytes of filter blocks to read by default. That covers about 100M
+// keys, and takes a fraction of a second.
 constexpr uint64_t kUsualFilterBytes = 128 << 20;
 
 std::optional<int64_t> TakeSampleKeys(Flags& flags) {

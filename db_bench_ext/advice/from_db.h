@@ -1,4 +1,5 @@
-// --from_db: the filters that a database has, and those it could have.
+// --from_db: reports the filters that an existing database has, and what it
+// would save with aleph's.
 
 #pragma once
 

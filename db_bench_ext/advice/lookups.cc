@@ -10,8 +10,9 @@ namespace {
 
 using Range = std::pair<std::string, std::string>;  // In bytewise order.
 
-// A comparator that is not here may still order keys by their bytes, up or
-// down. Then the files all run one way, and no two of a sorted run overlap.
+// Whether keys can be ordered by their bytes. A custom comparator may still be
+// bytewise, ascending or descending. It is assumed to be if all files' ranges
+// point the same way, and no two files of a sorted run overlap.
 bool BytesShowOrder(const std::vector<SurveyedFile>& files,
                     const std::vector<Range>& ranges,
                     const std::vector<size_t>& sorted_run) {
@@ -34,10 +35,10 @@ bool BytesShowOrder(const std::vector<SurveyedFile>& files,
          absl::c_adjacent_find(placed, overlap) == placed.end();
 }
 
-// The key that lies `share` of the way through a range. The bytes after the
-// common prefix are read as a fraction, in the alphabet that they seem to use:
-// halfway from "k100" to "k200" is "k150".
-std::string KeyWithin(const Range& range, double share) {
+// The key that lies `fraction` of the way through a range. The bytes after
+// those that both ends have in common are read as digits, in the alphabet that
+// they seem to use: halfway from "k100" to "k200" is "k150".
+std::string KeyWithin(const Range& range, double fraction) {
   constexpr size_t kDigits = 6;
   const auto& [low, high] = range;
   const size_t common =
@@ -50,14 +51,14 @@ std::string KeyWithin(const Range& range, double share) {
       absl::c_all_of(both, absl::ascii_isdigit)   ? std::pair(int{'0'}, 10)
       : absl::c_all_of(both, absl::ascii_isprint) ? std::pair(int{' '}, 95)
                                                   : std::pair(0, 256);
-  const auto fraction = [zero = zero, base = base](const std::string& digits) {
+  const auto as_number = [zero = zero, base = base](const std::string& digits) {
     double value = 0;
     for (size_t i = digits.size(); i-- > 0;) {
       value = (value + static_cast<uint8_t>(digits[i]) - zero) / base;
     }
     return value;
   };
-  double rest = fraction(from) + share * (fraction(to) - fraction(from));
+  double rest = as_number(from) + fraction * (as_number(to) - as_number(from));
   std::string key = low.substr(0, common);
   while (key.size() < common + kDigits) {
     const int digit = static_cast<int>(rest *= base);
@@ -76,8 +77,9 @@ void AskEverySortedRun(const std::vector<SurveyedFile>& files,
   absl::c_iota(lookups.paths.emplace_back(keys.size()), 0);
 }
 
-// Probes stand for equal shares of each file's keys. A file is asked for those
-// that lie in its range.
+// Makes evenly spaced sample keys in each file's range, each weighted by the
+// number of real keys that it stands for. A file is checked by the fraction of
+// the total weight that lies in its range.
 void AskByRange(const std::vector<SurveyedFile>& files,
                 const std::vector<Range>& ranges, Lookups& lookups) {
   constexpr size_t kPaths = 256;
@@ -98,14 +100,14 @@ void AskByRange(const std::vector<SurveyedFile>& files,
   }
 
   lookups.paths.resize(kPaths);
-  const auto share_before = [&](Strings::const_iterator key) {
+  const auto fraction_before = [&](Strings::const_iterator key) {
     return before[key - keys.cbegin()] / before.back();
   };
   for (size_t i = 0; i < files.size(); ++i) {
     const double begin =
-        share_before(absl::c_lower_bound(keys, ranges[i].first));
+        fraction_before(absl::c_lower_bound(keys, ranges[i].first));
     const double end =
-        share_before(absl::c_upper_bound(keys, ranges[i].second));
+        fraction_before(absl::c_upper_bound(keys, ranges[i].second));
     lookups.asked.push_back(end - begin);
     for (size_t path = std::lround(begin * kPaths);
          path < static_cast<size_t>(std::lround(end * kPaths)); ++path) {

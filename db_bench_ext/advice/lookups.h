@@ -1,5 +1,6 @@
-// Which filters a lookup asks: in each sorted run, that of the one file whose
-// range holds the key, if any does. Lookups are taken to be spread as keys are.
+// Estimates which filters a point lookup checks. In each sorted run it checks
+// the one file whose key range contains the key, if there is one. Lookups are
+// assumed to be distributed as the stored keys are.
 
 #pragma once
 
@@ -11,18 +12,19 @@
 namespace aleph::bench {
 
 struct Lookups {
-  // For each file: the share of lookups that ask it, and its sorted run.
+  // For each file: the fraction of lookups that check it, and its sorted run.
   std::vector<double> asked;
   std::vector<size_t> sorted_run;
 
   std::vector<double> keys_by_sorted_run;
-  // For some evenly spread lookups: the sorted runs that each asks.
+  // For a sample of evenly spread lookups: the sorted runs that each checks.
   std::vector<std::vector<size_t>> paths;
-  // If not, every lookup is taken to ask every sorted run.
+  // False if the order of the keys cannot be told from their bytes. Every
+  // lookup is then assumed to check every sorted run.
   bool order_known = true;
 };
 
-// `files` are of one family, in order of level, and each has keys.
+// `files` must be of one column family, sorted by level, and each have keys.
 Lookups SpreadLookups(const std::vector<SurveyedFile>& files);
 
 }  // namespace aleph::bench

@@ -18,7 +18,8 @@ constexpr double kUsualSampleKeys = 300'000;
 constexpr double kUsualSampleBytes = 256e6;
 constexpr size_t kUsualSampleFiles = 64;
 
-// A level's files share these, but each gets at least a tenth.
+// The absent keys to query in each level. They are divided among its files, but
+// each file gets at least a tenth.
 constexpr size_t kAbsentKeys = 100'000;
 
 // One column of the table, summed over files.
@@ -26,8 +27,9 @@ struct Tally {
   double keys = 0;
   double bytes = 0;
   double expected_matches = 0;  // Each file's rate, weighted by its keys.
-  // Of the file that takes the most. Infinite, and so not shown, if a file was
-  // built in part: a peak is not in proportion to the keys.
+  // The builder's peak for the file that needs the most. A peak cannot be
+  // scaled up from a sample, so if a file was built only in part this is
+  // infinite, which leaves it out of the report.
   double peak_bytes = 0;
   std::vector<double> build_seconds = {};  // For each repeat.
 
@@ -44,7 +46,8 @@ struct Tally {
   }
 };
 
-// Some files together. Column 0 is what they have today; the rest are filters.
+// The files of one level, or of all levels. Column 0 has their existing
+// filters, and the other columns the built ones.
 struct Group {
   std::string name;
   std::vector<Tally> columns;
@@ -146,21 +149,23 @@ class Sampler {
 
   // Fails if the database looks too damaged to advise on.
   void CheckDamage() const {
-    if (!damage_.empty() && !any_sound_) Fail("cannot read {}", damage_);
+    if (!last_damage_.empty() && !any_file_undamaged_) {
+      Fail("cannot read {}", last_damage_);
+    }
   }
 
  private:
-  // The first `room` keys of the file's filter. Filters hash their keys, so
-  // generated ones can stand in for those that cannot be read.
+  // The first `room` keys of the file's filter. A filter depends only on the
+  // hashes of its keys, so generated keys replace any that cannot be read.
   measure::KeyList KeysOf(SurveyedFile& file, double room) {
     const bool whole = room >= file.keys;
     std::optional<measure::KeyList> keys;
     try {
       keys = ReadFilterKeys(file, file,
                             whole ? SIZE_MAX : static_cast<size_t>(room));
-      any_sound_ = true;
+      any_file_undamaged_ = true;
     } catch (const Damaged& damage) {
-      damage_ = file.path + ": " + damage.what();
+      last_damage_ = file.path + ": " + damage.what();
       survey_.caveats.Add(file.family->name,
                           "the file is damaged: a block has the wrong checksum",
                           file.name);
@@ -216,11 +221,12 @@ class Sampler {
   const SamplePlan& plan_;
   Survey& survey_;
   Section& section_;
-  // The most that is built over in one level, from its largest files.
+  // The most keys and files to build over in one level. Its largest files are
+  // taken first.
   double level_keys_ = HUGE_VAL;
   size_t level_files_ = SIZE_MAX;
-  std::string damage_;
-  bool any_sound_ = false;
+  std::string last_damage_;
+  bool any_file_undamaged_ = false;
 };
 
 }  // namespace

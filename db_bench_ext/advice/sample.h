@@ -1,5 +1,5 @@
-// Builds filters over the real keys of a sample of the files, beside what those
-// have today, by column family and level.
+// Builds each filter over the real keys of a sample of the files, and compares
+// it with the files' existing filters, by column family and level.
 
 #pragma once
 
@@ -19,14 +19,16 @@ struct SamplePlan {
 
   // How many keys to build over. By default, what takes a second or two.
   std::optional<int64_t> keys;
-  // For each family of the survey. They have the same names in each.
+  // For each family of the survey, the filters to build. Every family has the
+  // same filters, but at its own bits per key.
   std::vector<std::vector<Candidate>> filters;
   int repeats;
 };
 
-// Column 0 of the section is today's, and the rest are the filters. Counts the
-// keys of the files that it reads whole. Makes a step of each family, if there
-// is a `progress`.
+// Fills `section`: column 0 with the existing filters, and the others with the
+// built ones. A file of `survey` whose key count was an estimate gets the real
+// count if it is read whole. If `progress` is not null, each family is one of
+// its steps.
 void BuildSample(const SamplePlan& plan, Survey& survey, Section& section,
                  Progress* progress);
 

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kFamiliesOnScreen = 6;
 
-// Three digits, with a decimal prefix: "1.25 M".
+// Three significant digits and an SI prefix, such as "1.25 M".
 std::string Scaled(double value, const char* gap) {
   size_t power = 0;
   for (; value >= 999.5 && power < 5; ++power) value /= 1000;
@@ -29,7 +29,8 @@ std::string PerThousand(double wasted_reads) {
                        : fmt::format("{:.2g}", reads);
 }
 
-// Families that have filters, together. Their lookups are weighted by keys.
+// Sums column families, all of which must have filters. Their wasted reads are
+// averaged, weighted by keys.
 Advice Combined(const std::string& name, const std::vector<Advice>& parts) {
   Advice all;
   all.family = name;
@@ -90,7 +91,8 @@ std::vector<Strings> CostTable(const std::vector<Advice>& advice, size_t shown,
   return rows;
 }
 
-// The families that get the commonest option strings share the last line.
+// The option strings for each family. Those with the commonest strings are
+// combined in the last line.
 std::vector<Strings> PolicyTable(const std::vector<Advice>& advice,
                                  size_t shown) {
   const auto policies = [](const Advice& one, const std::string& label) {
@@ -103,14 +105,16 @@ std::vector<Strings> PolicyTable(const std::vector<Advice>& advice,
   for (const Advice& one : advice) ++counts[policies(one, "")];
   const auto [common, count] = *absl::c_max_element(
       counts, [](const auto& a, const auto& b) { return a.second < b.second; });
-  const bool share = count > 1 && advice.size() - count < shown;
+  const bool combine = count > 1 && advice.size() - count < shown;
 
   std::vector<Strings> rows = {{"family", "auto", "budget"}};
   for (const Advice& one : advice) {
-    if (rows.size() > shown || (share && policies(one, "") == common)) continue;
+    if (rows.size() > shown || (combine && policies(one, "") == common)) {
+      continue;
+    }
     rows.push_back(policies(one, one.family));
   }
-  if (share) {
+  if (combine) {
     rows.push_back(
         {rows.size() == 1 ? "all" : "the rest", common[1], common[2]});
   }

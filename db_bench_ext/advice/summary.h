@@ -1,4 +1,5 @@
-// The answer that opens the report: in words, as figures and as JSON.
+// Writes the advice that opens the report of --from_db, as prose, as figures
+// and as JSON.
 
 #pragma once
 
@@ -7,8 +8,8 @@
 
 namespace aleph::bench {
 
-// Unless `in_full`, small families share a line, so that it fits one screen.
-// A family with no filter is advised at `usual_bits`.
+// Unless `in_full`, small column families are combined in one line, so that the
+// summary fits one screen. A family with no filter is advised at `usual_bits`.
 void WriteSummary(Survey& survey, double usual_bits, bool in_full,
                   Section& section);
 

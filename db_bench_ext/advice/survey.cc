@@ -28,7 +28,8 @@ std::string TryReading(const LiveFile& file, const Read& read) {
   }
 }
 
-// A terabyte has some 16,000 files, and the time goes in waiting for each.
+// Returns why each file could not be read, or "". It uses 16 threads, because a
+// terabyte is some 16,000 files, and most of the time is spent waiting for I/O.
 Strings ReadAllFacts(std::vector<SurveyedFile>& files) {
   constexpr size_t kThreads = 16;
   Strings failures(files.size());
@@ -48,21 +49,24 @@ Strings ReadAllFacts(std::vector<SurveyedFile>& files) {
   return failures;
 }
 
-// RocksDB cuts a partition when the filter's is full, or the index's is. With
-// large values the index has an entry for every few keys, and fills first.
+// RocksDB ends a filter partition when either it or the index partition is
+// full. With large values the index has an entry for every few keys, and fills
+// first.
 measure::Partitions PartitionsOf(const SurveyedFile& file,
                                  const FamilyOptions& options) {
   if (!options.partitioned.value_or(file.partitioned)) return {};
   const double limit = options.table.metadata_block_size;
-  const double share = 1 - options.table.block_size_deviation / 100.0;
-  const size_t bytes = std::max(1.0, std::ceil(limit * share));
+  const double least_fill = 1 - options.table.block_size_deviation / 100.0;
+  const size_t bytes = std::max(1.0, std::ceil(limit * least_fill));
   if (!options.cut_with_index || file.index_bytes == 0) return {bytes};
 
-  // The index has an entry for each data block, and stops one short of full.
+  // The index has an entry for each data block, and an index partition ends one
+  // entry before it is full.
   const double blocks = file.data_blocks;
   const double entries = std::floor(limit * blocks / file.index_bytes - 0.5);
   double keys = std::max(entries, 1.0) * file.keys / blocks;
-  // If the index's partitions were nearly full, their count tells it better.
+  // If the index partitions were nearly full, their number bounds the keys in
+  // each more exactly.
   const double count = file.index_partitions;
   if (count > 1 && file.index_bytes > 0.9 * limit * (count - 1)) {
     keys = std::clamp(keys, file.keys / count, file.keys / (count - 1));
@@ -70,7 +74,8 @@ measure::Partitions PartitionsOf(const SurveyedFile& file,
   return {bytes, static_cast<size_t>(std::max(1.0, std::round(keys)))};
 }
 
-// Reads filters while the allowance lasts, and after that one of each likeness.
+// Reads filter blocks up to an allowance of bytes. After that it reads only the
+// first of each group of similar files, and copies the result to the others.
 class FilterReader {
  public:
   explicit FilterReader(uint64_t allowance) : allowance_(allowance) {}
@@ -78,11 +83,12 @@ class FilterReader {
   // Returns whether the file's own filter was read.
   bool Fill(SurveyedFile& file) {
     FileFilter& filter = file.filter;
-    // A tenth of a bit per key is at most 7% of the rate.
-    const Likeness likeness = {
+    // Files are similar if all of these agree. Sizes are compared in tenths of
+    // a bit per key, and one tenth changes the rate by at most 7%.
+    const Similarity similarity = {
         file.family.get(), file.level, file.policy, file.partitioned,
         std::lround(80 * filter.bytes / std::max(file.keys, 1.0))};
-    const auto like = read_.find(likeness);
+    const auto like = read_.find(similarity);
     if (filter.bytes > allowance_ && like != read_.end()) {
       FileFilter assumed = like->second;
       assumed.keys = filter.keys;
@@ -92,19 +98,20 @@ class FilterReader {
     }
     allowance_ -= std::min(allowance_, filter.bytes);
     ReadFilterBlocks(file, filter);
-    if (filter.error.empty()) read_[likeness] = filter;
+    if (filter.error.empty()) read_[similarity] = filter;
     return true;
   }
 
  private:
-  using Likeness = std::tuple<const Family*, int, std::string, bool, int64_t>;
+  using Similarity = std::tuple<const Family*, int, std::string, bool, int64_t>;
 
   uint64_t allowance_;
-  std::map<Likeness, FileFilter> read_;
+  std::map<Similarity, FileFilter> read_;
 };
 
-// Where a filter's bytes do not give its rate, the family's others do.
-void SettleRates(SurveyedFamily& family, Caveats& caveats) {
+// Sets each file's rate. A damaged or third-party filter gets the mean rate of
+// the family's other files, or failing that Bloom's rate at its size.
+void AssignRates(SurveyedFamily& family, Caveats& caveats) {
   double keys = 0;
   double matches = 0;
   for (const SurveyedFile& file : family.files) {
@@ -181,7 +188,7 @@ Survey SurveyDatabase(const std::string& folder, const Strings& more_folders,
         caveat("left out, as " + failures[i], file.name);
       }
     }
-    SettleRates(family, survey.caveats);
+    AssignRates(family, survey.caveats);
     survey.families.push_back(std::move(family));
   }
   if (!Contains(failures, "")) {

@@ -1,4 +1,5 @@
-// A database's files and the filters that they have today, from their metadata.
+// Collects a database's SST files and their existing filters, by column family.
+// It reads metadata and filter blocks, but no keys.
 
 #pragma once
 
@@ -14,12 +15,15 @@
 namespace aleph::bench {
 
 struct SurveyedFile : LiveFile, TableFacts {
-  bool filter_read = true;  // If not, its contents are those of a like file.
-  // What a filter holds, or would. Counted, or else only the file's entries.
+  // If false, the filter's format and rate are copied from a similar file.
+  bool filter_read = true;
+  // The keys and key prefixes that a filter of this file holds, or would hold.
+  // Unless `keys_counted`, this is only the file's number of entries.
   double keys = 0;
   bool keys_counted = false;
+  // The filter's own rate if that is known, and otherwise an estimate.
   double rate = 1;
-  // Where a new policy's filter would be cut.
+  // How RocksDB would partition a new filter for this file.
   measure::Partitions partitions = {};
 };
 
@@ -33,9 +37,9 @@ struct Survey {
   Caveats caveats;
 };
 
-// Reads every file's properties, but whole filters only up to `filter_bytes` in
-// all. Past that, a file is taken to have the format and rate of one that is
-// like it. Fails if no file can be read.
+// Reads every file's table properties, but filter blocks only up to a total of
+// `filter_bytes`. Past that, a file is assumed to have the format and rate of a
+// similar one. Fails if no file can be read.
 Survey SurveyDatabase(const std::string& folder, const Strings& more_folders,
                       uint64_t filter_bytes);
 

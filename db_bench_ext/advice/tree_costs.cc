@@ -12,12 +12,13 @@ namespace {
 using internal::BlockBuilder;
 using internal::RateGoal;
 
-// Under universal compaction the oldest sorted run holds from all of the keys
-// down to a third of them, and so one moment misleads. Over time, a key's
-// sorted run has a share of 2 to the minus this, as measured in real trees.
+// Under universal compaction the oldest sorted run holds anything from a third
+// of the keys to all of them, so the shape at one moment is misleading. This is
+// the mean of ShareBits() over time, as measured in real trees.
 constexpr double kUniversalShareBits = 1.1;
 
-// The mean over the keys of log2(1 / the share of a key's sorted run).
+// The mean over all keys of log2(1 / share), where the share is the fraction of
+// all keys that are in the key's sorted run. `keys` is by sorted run.
 double ShareBits(const std::vector<double>& keys) {
   const double total = absl::c_accumulate(keys, 0.0);
   double bits = 0;
@@ -50,16 +51,16 @@ TreeCosts::TreeCosts(std::vector<SurveyedFile> files,
       one_rate_(options.fifo || options.last_level_unfiltered ||
                 !lookups_.order_known) {
   if (!one_rate_ && !options.leveled && FiltersAsked() > 1.5) {
-    coming_bits_ = std::max(
+    extra_bits_per_key_ = std::max(
         kUniversalShareBits - ShareBits(lookups_.keys_by_sorted_run), 0.0);
   }
   if (one_rate_ || !options.leveled || files_.back().level == 0) return;
   double level0 = 0;
   for (size_t i = 0; files_[i].level == 0; ++i) level0 += lookups_.asked[i];
   backlog_ = level0 > options.level0_trigger;
-  // Level 0 goes round from no file to one short of its trigger.
+  // The number of files in level 0 cycles from 0 to the trigger minus 1.
   const double usual = (options.level0_trigger - 1) / 2.0;
-  passing_filters_ = std::clamp(level0 - usual, 0.0, usual);
+  extra_level0_filters_ = std::clamp(level0 - usual, 0.0, usual);
 }
 
 double TreeCosts::FiltersAsked() const {
@@ -75,10 +76,11 @@ Cost TreeCosts::Today() const {
   return cost;
 }
 
-Cost TreeCosts::Under(RateGoal goal) const {
-  // Waste is held over time, so a level 0 that is full just now allows no more.
+Cost TreeCosts::Estimate(RateGoal goal) const {
+  // `auto` matches Bloom's wasted reads on average over time. So it does not
+  // raise its rates while level 0 is fuller than usual.
   if (goal.kind == RateGoal::Kind::kWaste) {
-    goal.value *= 1 - passing_filters_ / FiltersAsked();
+    goal.value *= 1 - extra_level0_filters_ / FiltersAsked();
   }
   const std::vector<double> rates = Rates(goal);
   std::optional<BlockBuilder> builder;
@@ -89,15 +91,17 @@ Cost TreeCosts::Under(RateGoal goal) const {
     if (i == 0 || lookups_.sorted_run[i] != lookups_.sorted_run[i - 1]) {
       builder.emplace(BlockBuilder::Options{rate, Layout::kCompact});
     }
-    cost.bytes +=
-        FileBytes(*builder, files_[i]) + coming_bits_ * files_[i].keys / 8;
+    cost.bytes += FileBytes(*builder, files_[i]) +
+                  extra_bits_per_key_ * files_[i].keys / 8;
     cost.wasted_reads += lookups_.asked[i] * rate;
   }
   return cost;
 }
 
-// The rule's rates are for sorted runs that span all keys. So it is asked for
-// each lookup's path, with every sorted run as large as if it spanned all.
+// Returns the rate of each sorted run. SettledRates() assumes that every sorted
+// run spans all keys. So it is called for each sampled lookup, with the sorted
+// runs that the lookup checks, each scaled up as if it spanned all keys. The
+// results are averaged.
 std::vector<double> TreeCosts::Rates(const RateGoal& goal) const {
   const std::vector<double>& keys = lookups_.keys_by_sorted_run;
   const size_t count = keys.size();

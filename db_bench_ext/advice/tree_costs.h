@@ -1,4 +1,5 @@
-// What the filters of one family's files cost, as they are and under a goal.
+// Computes the memory and wasted reads of one column family's filters, as they
+// are and as aleph would build them for a RateGoal.
 
 #pragma once
 
@@ -17,29 +18,31 @@ struct Cost {
 
 class TreeCosts {
  public:
-  // `files` are as SpreadLookups() needs them.
+  // `files` must meet the requirements of SpreadLookups().
   TreeCosts(std::vector<SurveyedFile> files, const FamilyOptions& options);
 
   bool OrderKnown() const { return lookups_.order_known; }
   // Whether level 0 has more files than compactions usually leave there.
   bool Backlog() const { return backlog_; }
-  // By one lookup.
+  // The mean number of filters that one lookup checks.
   double FiltersAsked() const;
 
   Cost Today() const;
-  Cost Under(internal::RateGoal goal) const;
+  Cost Estimate(internal::RateGoal goal) const;
 
  private:
   std::vector<double> Rates(const internal::RateGoal& goal) const;
 
   std::vector<SurveyedFile> files_;
   Lookups lookups_;
+  // Whether aleph would give every file the same rate.
   bool one_rate_;
   bool backlog_ = false;
-  // How many more filters a lookup asks in level 0 now than it usually does.
-  double passing_filters_ = 0;
-  // How many more bits per key the tree's usual shape takes than this one.
-  double coming_bits_ = 0;
+  // How many more level-0 filters a lookup checks than it does on average.
+  double extra_level0_filters_ = 0;
+  // How many more bits per key a universal tree needs on average than in its
+  // current shape.
+  double extra_bits_per_key_ = 0;
 };
 
 }  // namespace aleph::bench

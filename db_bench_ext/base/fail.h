@@ -1,3 +1,6 @@
+// How db_bench_ext reports an error. Where a comment says that a function
+// "fails", it calls Fail().
+
 #pragma once
 
 #include <fmt/core.h>

@@ -30,8 +30,10 @@ void WriteFile(const std::string& path, std::string_view text) {
   namespace fs = std::filesystem;
   std::error_code error;
   const fs::file_status old = fs::status(path, error);
-  const fs::path target = fs::weakly_canonical(path, error);  // Past any link.
-  // A device, a pipe, or a file in a folder that is not ours stays in place.
+  // The file that any symbolic link points to.
+  const fs::path target = fs::weakly_canonical(path, error);
+  // A device, a pipe or a file in a read-only folder cannot be replaced by a
+  // rename, and is written in place.
   const bool in_place = error || is_symlink(target, error) ||
                         (exists(old) && !is_regular_file(old)) ||
                         access(target.parent_path().c_str(), W_OK) != 0;

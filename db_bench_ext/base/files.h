@@ -1,3 +1,5 @@
+// Reads and writes whole files.
+
 #pragma once
 
 #include <string>
@@ -8,7 +10,7 @@ namespace aleph::bench {
 // The whole of a file or pipe. Fails with its name and the cause.
 std::string ReadFile(const std::string& path);
 
-// Replaces a regular file all at once, so that a failure leaves the old one.
+// Replaces a regular file atomically, so that a failure leaves the old one.
 void WriteFile(const std::string& path, std::string_view text);
 void WriteStandardOutput(std::string_view text);
 

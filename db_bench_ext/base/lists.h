@@ -19,7 +19,7 @@ inline bool Contains(const Strings& list, const std::string& item) {
   return absl::c_linear_search(list, item);
 }
 
-// The pieces between any of the separators, trimmed, less the empty ones.
+// Splits at any of the separators, trims each piece, and drops empty ones.
 inline Strings Split(absl::string_view text, absl::string_view separators) {
   Strings pieces =
       absl::StrSplit(text, absl::ByAnyChar(separators), absl::SkipWhitespace());

@@ -1,4 +1,5 @@
-// Text for a person to read.
+// Prepares text for people to read: escaping, wrapping and spelling
+// suggestions.
 
 #pragma once
 
@@ -9,18 +10,20 @@
 
 namespace aleph::bench {
 
-// Spells as \xNN each byte that is not UTF-8, or not a character in XML.
+// Replaces with \xNN each byte that is not valid UTF-8, and the bytes of U+FFFE
+// and U+FFFF, which XML forbids.
 std::string ValidUtf8(const std::string& text);
 
-// Also replaces control characters, which a terminal would obey, with "?".
+// Like ValidUtf8(), and also replaces control characters with "?", so that a
+// terminal does not act on them.
 std::string Printable(std::string text);
 
 // Breaks prose into lines at spaces.
 inline constexpr size_t kLineWidth = 80;
 std::string Wrap(const std::string& text, size_t width = kLineWidth);
 
-// " Did you mean PREFIXname?" for the nearest of `names`, or "" if none is
-// near.
+// Returns " Did you mean <prefix><name>?" for the name nearest to `typed`, or
+// "" if none is near.
 std::string Suggestion(std::string_view typed, const Strings& names,
                        std::string_view prefix = "");
 

@@ -12,7 +12,8 @@ namespace {
 
 constexpr size_t kHelpIndent = 26;
 
-// Every flag may come without a value, so that this program words that error.
+// CLI11 is told that every value is optional, so that this program can give its
+// own message when one is missing.
 CLI::Option* Declare(CLI::App& app, const std::string& name,
                      const std::string& value, const std::string& meaning) {
   const std::string text = Wrap(meaning, kLineWidth - kHelpIndent);
@@ -81,7 +82,7 @@ Flags::Flags(const std::vector<OwnFlag>& own, const Strings& arguments) {
   app.allow_extras();
   Declare(app, own);
   for (const OwnFlag& flag : own) own_names_.emplace_back(flag.name);
-  Strings words;  // As CLI11 spells them.
+  Strings words;  // The arguments, rewritten in the form that CLI11 reads.
   for (const std::string& argument : arguments) {
     // A negative number is a value.
     if (argument.size() < 2 || argument[0] != '-' ||

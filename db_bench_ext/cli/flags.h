@@ -1,6 +1,7 @@
-// The command line. It mixes this program's flags with those of a db_bench that
-// is only known at run time, and no flag may be dropped in silence: each is
-// marked when it is read, and what stays unread is refused.
+// Parses the command line, which mixes this program's flags with those of a
+// db_bench that is only found at run time. No flag may be silently ignored. So
+// the Take methods mark each flag that they read, and RefuseUntaken() fails for
+// any other.
 
 #pragma once
 
@@ -25,7 +26,8 @@ struct OwnFlag {
   const char* meaning;
 };
 
-// The text of --help, and a line in the same layout for its closing part.
+// FlagsHelp() gives the text of --help. HelpEntry() formats one more entry in
+// the same layout, for use in `closing`.
 std::string FlagsHelp(const std::string& introduction,
                       const std::vector<OwnFlag>& own,
                       const std::string& closing);
@@ -44,8 +46,8 @@ size_t IndexOfChoice(const std::string& flag, const std::string& value,
 
 class Flags {
  public:
-  // Takes gflags' forms: one dash or two, `=VALUE` or a separate value. The
-  // last of a repeated flag wins.
+  // Accepts the forms that gflags does: one dash or two, and `=VALUE` or a
+  // separate value. The last of a repeated flag wins.
   Flags(const std::vector<OwnFlag>& own, const Strings& arguments);
 
   const Strings& OwnNames() const { return own_names_; }

@@ -1,5 +1,5 @@
-// Shows on stderr how far the work has come: one line that rewrites itself on
-// a terminal, and a line a step elsewhere.
+// Shows progress on stderr: one line that is rewritten if stderr is a terminal,
+// and otherwise one line for each step.
 
 #pragma once
 
@@ -18,7 +18,7 @@ class Progress {
 
   // Announces the next step. Throws Interrupted if the user asked to stop.
   void Begin(const std::string& step);
-  // Takes steps that turned out to be needless off the total.
+  // Subtracts steps that turned out to be unnecessary from the total.
   void Skip(size_t steps) { steps_ -= steps; }
 
  private:

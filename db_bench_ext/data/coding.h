@@ -1,4 +1,5 @@
-// The encodings that RocksDB's MANIFEST and SST files share.
+// Decodes the numbers, strings and checksums of RocksDB's MANIFEST and SST
+// files.
 
 #pragma once
 
@@ -10,12 +11,12 @@
 
 namespace aleph::bench {
 
-// The bytes are not what RocksDB would have written.
+// Thrown for bytes that RocksDB would not have written.
 struct Damaged : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Reads fields in turn, and throws Damaged at the end of its bytes.
+// Reads consecutive fields. Throws Damaged if one runs past the end.
 class Cursor {
  public:
   explicit Cursor(std::string_view bytes) : rest_(bytes) {}
@@ -29,7 +30,7 @@ class Cursor {
     return taken;
   }
 
-  // The lowest byte comes first.
+  // A little-endian number.
   uint64_t Fixed(int bytes) {
     uint64_t value = 0;
     for (int i = 0; i < bytes; ++i) {

@@ -30,8 +30,9 @@ std::map<uint64_t, ManifestFamily> CurrentManifest(const std::string& folder) {
   }
 }
 
-// A folder may be shared with another database, whose numbers are the same, so
-// a file of the right size comes first. "" if there is none of any size.
+// Returns the file's path, or "" if no folder has it. Another database may keep
+// a file of the same number in one of the folders, so a file of the right size
+// is preferred.
 std::string FindFile(uint64_t number, uint64_t bytes, const Strings& folders) {
   std::string found;
   for (const char* ending : {"sst", "ldb"}) {
@@ -74,7 +75,8 @@ Database ListFiles(const Strings& folders, std::set<std::string>& missing) {
 Database ReadDatabase(const std::string& folder, const Strings& more_folders) {
   Strings folders = more_folders;
   folders.insert(folders.begin(), folder);
-  // A compaction may remove a file that was just listed, but not twice.
+  // A compaction may delete a file just after it was listed, so list again. A
+  // file that is missing from two listings in a row is really missing.
   constexpr int kMostTries = 20;
   std::set<std::string> before;
   for (int tries = 1;; ++tries) {

@@ -1,4 +1,4 @@
-// A user's list of keys, one a line.
+// Reads the file of --keys, which has one key on each line.
 
 #pragma once
 
@@ -20,8 +20,8 @@ struct KeyFile {
   size_t padded = 0;      // Text keys that begin or end with a space or a tab.
 };
 
-// Takes any line end, and skips empty lines and a UTF-8 byte-order mark. Fails,
-// naming the line, for one that is not in the format, or if there is no key.
+// Accepts any line ending, and skips blank lines and a UTF-8 byte-order mark.
+// Fails if there is no key, or if a line is not in the format, which it names.
 KeyFile ReadKeyFile(const std::string& path, KeyFormat format);
 
 }  // namespace aleph::bench

@@ -9,7 +9,8 @@
 namespace aleph::bench {
 namespace {
 
-// An edit is a series of fields, each led by one of these.
+// A VersionEdit is a series of fields, each of which begins with one of these
+// tags.
 enum EditTag : uint64_t {
   kComparatorName = 1,
   kLogNumber = 2,
@@ -21,7 +22,7 @@ enum EditTag : uint64_t {
   kPreviousLogNumber = 9,
   kOldestLogToKeep = 10,
   kNewFile2 = 100,  // Adds sequence numbers.
-  kNewFile3 = 102,  // Adds those and a path's id.
+  kNewFile3 = 102,  // Adds sequence numbers and a path id.
   kNewFile4 = 103,  // Adds sequence numbers and tagged fields.
   kFamilyId = 200,
   kFamilyAdded = 201,
@@ -39,7 +40,8 @@ struct Edit {
   std::optional<std::string> added_name;
   std::optional<std::string> comparator;
   bool dropped = false;
-  uint64_t left_in_group = 0;  // A group counts only once it is whole.
+  // The edits that remain in an atomic group, which applies only once complete.
+  uint64_t left_in_group = 0;
   std::vector<uint64_t> deleted_files;
   std::map<uint64_t, ManifestFile> new_files;
 };
@@ -52,7 +54,7 @@ void SkipTaggedFields(Cursor& fields, uint64_t end_tag) {
   while (fields.Varint() != end_tag) fields.Text();
 }
 
-// A stored key ends in 8 bytes of sequence number and type.
+// An internal key ends in 8 bytes of sequence number and type.
 std::string UserKey(std::string_view key) {
   return std::string(Cursor(key).Bytes(key.size() - 8));
 }
@@ -145,7 +147,7 @@ void Apply(Edit& edit, std::map<uint64_t, ManifestFamily>& families) {
 //
 //   checksum (4 bytes)   length (2)   type (1)   the piece
 //
-// Empty at the end of what was written whole.
+// Returns nothing after the last complete record.
 std::optional<std::string> NextRecord(std::string_view log, Cursor& rest) {
   constexpr size_t kPageBytes = 32768;
   constexpr size_t kHeaderBytes = 7;

@@ -1,8 +1,8 @@
-// Replays a database's MANIFEST, the log of the files that came and went.
+// Replays a database's MANIFEST, the log of added and deleted files.
 //
-// RocksDB itself lists them only for a database that it can open: with each
-// family's comparator at hand, every file in its place, and no format or option
-// from a later release. The log's format is the same in all of them.
+// RocksDB lists the files only of a database that it can open. That needs every
+// column family's comparator, every file in its place, and no format or option
+// from a later release. The MANIFEST's format is the same in all releases.
 
 #pragma once
 

@@ -11,7 +11,8 @@
 namespace aleph::bench {
 namespace {
 
-// RocksDB 7.0 filed its filters under each policy's own name.
+// Whether a filter stored under this name is in a built-in format or aleph's.
+// RocksDB 7.0 used each policy's own name in place of the common one.
 bool IsBuiltinName(const std::string& name) {
   return name == internal::kBuiltinCompatibilityName || name == "bloomfilter" ||
          name == "ribbonfilter" || absl::StartsWith(name, "rocksdb.internal.");

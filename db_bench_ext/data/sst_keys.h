@@ -1,4 +1,4 @@
-// The real keys of an SST file, through RocksDB's own reader.
+// Reads the real keys of an SST file, through RocksDB's SstFileReader.
 
 #pragma once
 
@@ -10,11 +10,11 @@
 
 namespace aleph::bench {
 
-// The first `most` of what RocksDB gave the file's filter builder, or would
-// have: whole keys, prefixes or both. The reader hides deleted keys, which a
-// filter holds all the same.
+// Returns the first `most` entries that RocksDB gave the file's filter builder,
+// or would have given it: whole keys, key prefixes or both. Deleted keys are
+// missing, although a filter holds them, because the reader hides them.
 //
-// Empty if that takes something that is not here: the owner's comparator or
+// Empty if reading needs code that this program lacks: a custom comparator or
 // prefix extractor, a later RocksDB, or a compression library. Throws Damaged
 // for a wrong checksum, and Interrupted if the user asks to stop.
 std::optional<measure::KeyList> ReadFilterKeys(const LiveFile& file,

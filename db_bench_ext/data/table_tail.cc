@@ -13,7 +13,8 @@
 namespace aleph::bench {
 namespace {
 
-// Every block is followed by its kind of compression, and a checksum of both.
+// Every block is followed by its compression type (1 byte), and a checksum of
+// the block and that type (4 bytes).
 constexpr size_t kBlockTrailerBytes = 5;
 
 uint32_t BlockChecksum(uint64_t kind, std::string_view bytes) {
@@ -24,15 +25,17 @@ uint32_t BlockChecksum(uint64_t kind, std::string_view bytes) {
       return XXH32(bytes.data(), bytes.size(), 0);
     case rocksdb::kxxHash64:
       return XXH64(bytes.data(), bytes.size(), 0);
-    case rocksdb::kXXH3:  // The last byte, which is mixed in apart, is 0 here.
+    // RocksDB mixes the last byte, the compression type, in separately. Here it
+    // is always 0, which changes nothing.
+    case rocksdb::kXXH3:
       return XXH3_64bits(bytes.data(), bytes.size() - 1);
     default:
       Fail("its kind of checksum, {}, is unknown", kind);
   }
 }
 
-// A block of keys ends in the offsets of some entries, and how many those are.
-// The count's top 4 bits are flags.
+// A block of keys ends with the offsets of its restart points, and then their
+// number, whose top 4 bits are flags. Returns the entries before those.
 Cursor EntriesOf(std::string_view block) {
   Cursor all(block);
   all.Bytes(block.size() - 4);
@@ -40,8 +43,9 @@ Cursor EntriesOf(std::string_view block) {
   return Cursor(Cursor(block).Bytes(block.size() - 4 - 4 * offsets));
 }
 
-// An entry has three lengths: what its key shares with the last, the rest of
-// its key, and its value. Then come that rest and the value.
+// An entry begins with three lengths: the bytes that its key has in common with
+// the previous key, the rest of its key, and its value. The rest of the key and
+// the value follow.
 std::map<std::string, std::string> ValuesByKey(std::string_view block) {
   std::map<std::string, std::string> values;
   std::string key;
@@ -75,7 +79,8 @@ TableTail::TableTail(const std::string& path)
     } else if (name == "rocksdb.properties") {
       const Extent where = ReadExtent(extent);
       properties_ = ValuesByKey(ReadBlock(where, /*verify=*/false));
-      // Ingestion may write this one after the checksum was taken.
+      // Ingestion may overwrite this property after the checksum was computed,
+      // so the checksum is verified only if the property is zero or absent.
       const std::string changed = Text("external_sst_file.global_seqno");
       if (changed.find_first_not_of('\0') == std::string::npos) {
         ReadBlock(where);
@@ -99,17 +104,18 @@ void TableTail::ReadFilter(const std::function<void(std::string_view)>& use) {
   const std::string block = ReadBlock(filter_);
   if (!partitioned_) return use(block);
 
-  // The block is an index of the partitions. From format_version 4, a value
-  // has no length. If its key shares bytes with the last, it is only the change
-  // in size, as 0, -1, 1, -2..., and its partition follows the last one.
+  // The block is an index of the partitions. From format_version 4 its values
+  // are delta-encoded, and have no length. If an entry's key has bytes in
+  // common with the previous key, its partition directly follows the previous
+  // one, and its value is only the change in size, coded as 0, -1, 1, -2...
   const bool short_values = Number("index.value.is.delta.encoded") != 0;
   Extent extent = {};
   for (Cursor entries = EntriesOf(block); entries.Left() != 0;) {
-    const bool shares = entries.Varint() != 0;
+    const bool has_common_bytes = entries.Varint() != 0;
     const uint64_t rest = entries.Varint();
     if (!short_values) entries.Varint();
     entries.Bytes(rest);
-    if (short_values && shares) {
+    if (short_values && has_common_bytes) {
       const uint64_t change = entries.Varint();
       extent = {extent.offset + extent.bytes + kBlockTrailerBytes,
                 extent.bytes + (change % 2 == 0 ? change / 2 : ~(change / 2))};
@@ -148,7 +154,8 @@ std::string TableTail::ReadBlock(Extent extent, bool verify) {
   Cursor fields(block);
   const std::string_view summed = fields.Bytes(extent.bytes + 1);
   uint32_t stored = fields.Fixed(4);
-  // From format_version 6, a checksum also depends on the file and the place.
+  // From format_version 6, a checksum also depends on a number from the footer
+  // and on the block's offset.
   if (checksum_salt_ != 0) {
     stored -= checksum_salt_ ^ (extent.offset + (extent.offset >> 32));
   }
@@ -165,8 +172,9 @@ std::string TableTail::ReadBlock(Extent extent, bool verify) {
 //
 //   kind of checksum (1)   40 bytes   format_version (4)   magic number (8)
 //
-// The 40 begin with the metaindex's extent. From version 6 they are a marker, a
-// checksum, a salt and its size, 4 bytes each, and it lies just before them.
+// The 40 bytes begin with the metaindex's offset and size. From version 6 they
+// begin with a marker, a checksum, a salt and the metaindex's size, 4 bytes
+// each, and the metaindex lies just before the footer.
 TableTail::Extent TableTail::ReadFooter() {
   constexpr uint64_t kFooterBytes = 53;
   constexpr uint64_t kBlockBasedMagic = 0x88e2'41b7'85f4'cff7;

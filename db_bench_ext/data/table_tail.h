@@ -1,8 +1,9 @@
 // Reads the end of a block-based SST file: its properties and its filter.
 //
-// RocksDB's own reader loads the whole index as well, compares keys, refuses
-// formats later than its own, and drops a damaged filter in silence. What is
-// read here is never compressed, and usually takes one small read.
+// RocksDB's own reader does not suit: it also loads the whole index, needs the
+// comparator, refuses formats later than its own, and silently drops a damaged
+// filter. The blocks read here are never compressed, and the properties usually
+// take one small read.
 //
 //   data blocks  filter  index  ...  properties  metaindex  footer
 
@@ -19,7 +20,8 @@
 
 namespace aleph::bench {
 
-// Everything throws std::runtime_error, or Damaged, with the cause alone.
+// Every method throws std::runtime_error or Damaged. The message gives the
+// cause, and does not name the file.
 class TableTail {
  public:
   explicit TableTail(const std::string& path);
@@ -29,10 +31,12 @@ class TableTail {
   uint64_t Number(const std::string& name) const;
 
   bool Partitioned() const { return partitioned_; }
-  // The policy's CompatibilityName(), or "" if there is no filter to use.
+  // The CompatibilityName() that the filter is stored under, or "" if the file
+  // has neither a full nor a partitioned filter.
   const std::string& FilterName() const { return filter_name_; }
 
-  // Hands over the filter, or each partition, once its checksum has held.
+  // Calls `use` with the filter, or with each partition, after verifying its
+  // checksum.
   void ReadFilter(const std::function<void(std::string_view)>& use);
 
  private:

@@ -17,15 +17,16 @@ constexpr const char* kAlephMemTable = "alephmemtable";
 
 constexpr double kDefaultBits = 10;
 
-// The memtable Bloom's bits per entry. With its six probes, lookups of absent
-// keys are quickest near kTunedBloomBits.
+// Bits per entry for RocksDB's memtable Bloom filter. With its six probes,
+// lookups of absent keys are quickest near kTunedBloomBits.
 constexpr double kSmallBloomBits = 2;
 constexpr double kTunedBloomBits = 16;
 constexpr double kLargestBloomRatio = 0.25;   // RocksDB's limit.
 constexpr double kSmallestBloomRatio = 1e-6;  // OPTIONS keeps six decimals.
 
-// Returns those of `all` that the flag names, in its order, or else those that
-// `usual` names, or else all.
+// Returns the candidates that the flag names, in its order. Without the flag,
+// returns those that `usual` names, or all if that is empty. `other(name)` may
+// supply a candidate that is not in `all`.
 template <typename Other>
 std::vector<Candidate> Choose(Flags& flags, const std::string& flag,
                               const std::vector<Candidate>& all,

@@ -1,4 +1,5 @@
-// The things that are compared: SST filters, or memtables.
+// A candidate is one of the things that a run compares: an SST filter or a
+// memtable. This file makes candidates from the command line.
 
 #pragma once
 
@@ -21,23 +22,26 @@ inline constexpr const char* kNoPolicy = "nullptr";
 
 struct Candidate {
   std::string name;
-  OptionMap options;  // All that sets it apart from the others.
-  // What its filter blocks must be, where the name settles that.
+  OptionMap options;  // The options in which it differs from the others.
+  // The format that its filter blocks must have, if its name implies one.
   std::optional<internal::BlockFormat> format = {};
 
   bool IsFilter() const { return options.count(kPolicyOption) != 0; }
   const std::string& Policy() const { return options.at(kPolicyOption); }
   bool UsesAleph() const;
-  // False for a filter_policy string, which has its own number of bits.
+  // Whether --bits_per_key applies. It does not if the user gave a
+  // filter_policy string, which has its own number of bits.
   bool FollowsBits() const { return name != Policy(); }
 };
 
 // From --bits_per_key or --bloom_bits. Empty if neither was given.
 std::vector<double> TakeBitsList(Flags& flags);
+// The same flag as one number, which defaults to 10.
 double TakeBits(Flags& flags);
 
-// Those that --filters names, or else `usual`, at that many bits per key: real
-// ones for a name that ends in "-budget", and otherwise Bloom-equivalent ones.
+// The filters that --filters names, or else those in `usual`. For a name that
+// ends in "-budget", `bits` is the real bits per key. For the others it is
+// Bloom-equivalent: they get the rate that Bloom has at that size.
 std::vector<Candidate> TakeFilters(Flags& flags, double bits,
                                    const Strings& usual = {"none", "bloom",
                                                            "ribbon", "aleph",
@@ -46,7 +50,8 @@ std::vector<Candidate> TakeFilters(Flags& flags, double bits,
 // Leaves out the candidate "none", which builds no filter.
 std::vector<Candidate> WithoutNone(const std::vector<Candidate>& filters);
 
-// Those that --memtables names. The Blooms are sized for one memtable.
+// The memtables that --memtables names, or else all. The Bloom filters are
+// sized for one memtable of `entries`.
 std::vector<Candidate> TakeMemTables(Flags& flags, double entries,
                                      double write_buffer_bytes);
 

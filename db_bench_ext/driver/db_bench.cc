@@ -32,8 +32,8 @@ std::string LocateDbBench(Flags& flags) {
   return path;
 }
 
-// It lies at one of two places relative to this program: installed, or in the
-// build tree. Empty if at neither.
+// Looks for the plugin's library relative to this program, first as in the
+// build tree and then as installed. Empty if it is in neither place.
 std::filesystem::path LocatePlugin() {
   const auto here = std::filesystem::canonical("/proc/self/exe").parent_path();
   for (const char* folder :
@@ -45,8 +45,8 @@ std::filesystem::path LocatePlugin() {
   return {};
 }
 
-// LD_PRELOAD has no way to quote a space or a colon in a library's real path,
-// so it names a link in the folder where db_bench runs.
+// LD_PRELOAD cannot quote a space or a colon in a library's real path, so this
+// names a symbolic link in the folder where db_bench runs.
 std::string PreloadOf(const char* library) {
   const char* others = std::getenv("LD_PRELOAD");
   return fmt::format("LD_PRELOAD={}{}./{}", others ? others : "",
@@ -54,16 +54,17 @@ std::string PreloadOf(const char* library) {
 }
 
 // The end of a failed run's messages, without its banner and progress.
-std::string Complaint(const Completed& run, bool plugin_tried = false) {
+std::string FailureMessage(const Completed& run, bool plugin_tried = false) {
   constexpr size_t kMostLines = 12;
   Strings lines;
   for (const std::string& line : Split(run.err, "\r\n")) {
     const bool banner = Contains({"RocksDB", "Date", "CPU", "CPUCache"},
                                  line.substr(0, line.find(':')));
-    // The plugin says so in the other programs that a wrapper script runs.
-    const bool aside =
+    // The preloaded plugin prints this in each of the other programs that a
+    // wrapper script runs.
+    const bool irrelevant =
         plugin_tried && absl::StrContains(line, "has not loaded a RocksDB");
-    if (!banner && !aside && !absl::StartsWith(line, "... ")) {
+    if (!banner && !irrelevant && !absl::StartsWith(line, "... ")) {
       lines.push_back(line);
     }
   }
@@ -127,8 +128,8 @@ bool DbBench::CanOverlay() const {
 void DbBench::CheckRun(const Completed& run, const std::string& line) const {
   if (verbose_) std::cerr << "\n$ " << line << '\n' << run.err << run.out;
   if (run.status != 0) {
-    Fail("db_bench failed with {}\nThe command was: {}", Complaint(run, true),
-         line);
+    Fail("db_bench failed with {}\nThe command was: {}",
+         FailureMessage(run, true), line);
   }
 }
 
@@ -173,7 +174,7 @@ void DbBench::CheckVersion(const KnownFlags& known) const {
     Fail(
         "{} does not answer --version and --help as db_bench does ({}).\nName "
         "RocksDB's db_bench with --db_bench=PATH.",
-        program_, Complaint(run));
+        program_, FailureMessage(run));
   }
   if (const auto ours = rocksdb::GetRocksVersionAsString(); words[2] != ours) {
     Fail("{} is RocksDB {}, but this aleph was built for RocksDB {}. {}",
@@ -181,7 +182,8 @@ void DbBench::CheckVersion(const KnownFlags& known) const {
   }
 }
 
-// db_bench also accepts the flags of other tools that are linked into it.
+// Lists only the flags of db_bench's benchmarks. The program also accepts the
+// flags of other tools that are linked into it.
 KnownFlags DbBench::ReadKnownFlags() const {
   const Completed help = Execute(CommandFor({{"helpon", "db_bench_tool"}}));
   // An entry is: -NAME (MEANING) type: TYPE default: VALUE [currently: VALUE]
@@ -195,7 +197,7 @@ KnownFlags DbBench::ReadKnownFlags() const {
   return known;
 }
 
-// Asks the dynamic loader, as ldd does.
+// The RocksDB libraries that db_bench loads, found in the way that ldd does.
 Strings DbBench::LoadedRocksDbs() const {
   Command command = CommandFor({{"version", "true"}});
   command.environment.emplace_back("LD_TRACE_LOADED_OBJECTS=1");
@@ -209,13 +211,15 @@ Strings DbBench::LoadedRocksDbs() const {
   return libraries;
 }
 
-// This flag, unlike an OPTIONS file, rejects a name that is not registered.
+// Succeeds only if db_bench has the plugin: --memtablerep, unlike an OPTIONS
+// file, rejects a name that is not registered.
 Completed DbBench::TryPlugin() const {
   return Execute(
       CommandFor({{"benchmarks", ""}, {"memtablerep", "alephmemtable"}}));
 }
 
-// Returns the problem, or "" once the plugin is among the preloads.
+// Adds the plugin to db_bench's LD_PRELOAD. Returns why that did not work, or
+// "".
 std::string DbBench::Preload(bool shared_rocksdb) {
   const std::filesystem::path plugin = LocatePlugin();
   if (plugin.empty()) {
@@ -224,7 +228,8 @@ std::string DbBench::Preload(bool shared_rocksdb) {
         "rocksdb_aleph, or install aleph again.",
         kPlugin, ALEPH_INSTALLED_PLUGIN_DIR, ALEPH_BUILT_PLUGIN_DIR);
   }
-  // The loader cannot see behind a wrapper script; the trial run judges that.
+  // The libraries of a db_bench behind a wrapper script cannot be listed, so
+  // for a script only TryPlugin() decides.
   if (!IsScript() && !shared_rocksdb) {
     return "it links RocksDB statically, so nothing can be preloaded. Build it "
            "with ROCKSDB_PLUGINS=aleph, or with a shared RocksDB.";
@@ -235,7 +240,7 @@ std::string DbBench::Preload(bool shared_rocksdb) {
   environment_ = {PreloadOf(kPlugin)};
   if (const Completed run = TryPlugin(); run.status != 0) {
     return fmt::format("preloading {} failed with {}\n{}", plugin.string(),
-                       Complaint(run), kRebuildAdvice);
+                       FailureMessage(run), kRebuildAdvice);
   }
   return "";
 }
@@ -255,7 +260,7 @@ void DbBench::LoadPlugin() {
     environment_.clear();
   }
   const Completed idle = Execute(CommandFor({{"benchmarks", ""}}));
-  if (idle.status != 0) Fail("db_bench failed with {}", Complaint(idle));
+  if (idle.status != 0) Fail("db_bench failed with {}", FailureMessage(idle));
   if (absl::StrContains(idle.out, "Assertions are enabled")) {
     description_ += ", assertions on";
   }

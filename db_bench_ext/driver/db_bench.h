@@ -1,4 +1,4 @@
-// The db_bench program, made ready to run with the plugin.
+// Finds RocksDB's db_bench program, checks it, and runs it with the plugin.
 
 #pragma once
 
@@ -13,7 +13,8 @@
 
 namespace aleph::bench {
 
-// It runs inside a scratch folder, so whatever it writes goes with that.
+// db_bench runs inside a scratch folder, so all that it writes is removed with
+// that folder.
 class DbBench {
  public:
   // Reads --db_bench, --db and --verbose, and the flags for db_bench itself.
@@ -26,16 +27,18 @@ class DbBench {
   // Fails, with advice, if aleph is not built in and cannot be preloaded.
   void RequirePlugin() const;
 
-  // Each process that runs beside others has a lane, numbered from 0: the
-  // folder where it looks for files, and keeps its database.
+  // Processes that run at the same time each have a lane, numbered from 0. A
+  // lane is a folder in which the process finds its files and keeps its
+  // database.
   std::filesystem::path Folder(size_t lane = 0) const;
   std::string DatabaseFolder(size_t lane = 0) const;
-  // Makes the lane ready, with no database.
+  // Creates the lane's folder if necessary, and removes its database.
   void Clear(size_t lane = 0) const;
 
-  // Both add the commands to `log`, and fail with db_bench's own message if it
-  // does. The first runs in lane 0, and the second has a lane for each overlay.
-  // An overlay that is not empty becomes ALEPH_OPTIONS, and needs CanOverlay().
+  // Run() uses lane 0, and RunSideBySide() uses one lane for each overlay. An
+  // overlay is a value for ALEPH_OPTIONS, or "" for none, and requires
+  // CanOverlay(). Both add their commands to `log`. If db_bench fails, they
+  // fail with its message.
   Completed Run(const FlagMap& flags, Strings& log,
                 const std::string& overlay = "") const;
   std::vector<Timed> RunSideBySide(const FlagMap& flags,
@@ -45,7 +48,8 @@ class DbBench {
   bool InMemory() const { return scratch_.InMemory(); }
   bool IsScript() const;
 
-  // The program, its build and how it came by the plugin, in one line.
+  // One line that gives the program's path, its RocksDB library, and whether
+  // the plugin is built in or preloaded.
   const std::string& Description() const { return description_; }
 
  private:

@@ -11,7 +11,8 @@
 namespace aleph::bench {
 namespace {
 
-// A working filter has rejected one of this many absent keys, even at 1 bit.
+// A working filter rejects at least one of this many absent keys, even at 1 bit
+// per key.
 constexpr double kEnoughAbsentKeys = 100;
 
 [[noreturn]] void NotInUse(const Candidate& candidate,
@@ -23,7 +24,8 @@ constexpr double kEnoughAbsentKeys = 100;
 bool SameOption(const Candidate& candidate, const std::string& name,
                 const std::string& given, const std::string& used) {
   if (candidate.options.count(name) == 0) return given == used;
-  // RocksDB spells these two out in its own way.
+  // RocksDB writes the policy and the memtable factory back in its own
+  // spelling.
   if (name == kPolicyOption) {
     return CanonicalPolicy(given) == CanonicalPolicy(used);
   }
@@ -31,7 +33,8 @@ bool SameOption(const Candidate& candidate, const std::string& name,
                                  : given == used;
 }
 
-// Less those of RocksDB's own column family, for --persist_stats_to_disk.
+// The live files, except those of the column family that RocksDB itself adds
+// for --persist_stats_to_disk.
 std::vector<LiveFile> BenchmarkFiles(const std::string& database) {
   std::vector<LiveFile> files;
   for (const LiveFile& file : ReadDatabase(database).files) {

@@ -1,8 +1,8 @@
-// Proves, from what a db_bench run left behind, that it used the candidate.
-// RocksDB loads an unknown filter or memtable as none at all, without a word,
-// and the run would then look like any other.
+// Checks, from the files and counters of a finished db_bench run, that it
+// really used the candidate. RocksDB silently ignores an unknown filter or
+// memtable, and the run would then look like any other.
 //
-// Each function fails with the cause unless the proof holds.
+// Each function fails with the cause if its check does not pass.
 
 #pragma once
 
@@ -14,17 +14,19 @@
 
 namespace aleph::bench {
 
-// `used` is what RocksDB wrote when db_bench opened it with `given`.
+// `given` is the OPTIONS file that db_bench was given, and `used` is the one
+// that RocksDB wrote on opening the database.
 void CheckOptions(const Candidate& candidate, const OptionsFile& given,
                   const OptionsFile& used);
 
-// Examines the filter blocks of every live SST file, and how they answered.
-// Returns their bits per key.
+// Checks the filter blocks of every live SST file, and that they rejected
+// absent keys. Returns their bits per key.
 double CheckSstFilters(const Candidate& candidate, const std::string& database,
                        const OptionsFile& used, const FilterAnswers& answers);
 
-// Examines the LOG, and that no memtable was flushed. Returns the bytes of the
-// filters in one memtable of each of the column families.
+// Checks that no memtable was flushed, and for aleph that the LOG shows its
+// filter in use. Returns the bytes of the memtable filters, summed over the
+// `families` column families.
 double CheckMemTables(const Candidate& candidate, const std::string& database,
                       const OptionsFile& used, double families);
 

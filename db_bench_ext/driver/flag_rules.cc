@@ -8,7 +8,7 @@
 namespace aleph::bench {
 namespace {
 
-// Names between spaces. A * stands for any text.
+// Names separated by spaces. A * stands for any text.
 using NameList = const char*;
 
 struct Refusal {
@@ -47,6 +47,7 @@ constexpr std::array<Refusal, 10> kRefusals = {{
      "db_bench accepts it, but ignores it."},
 }};
 
+// These may not be turned off.
 constexpr NameList kNeededOn = "statistics stats_level";
 
 constexpr NameList kPrintingFlags =
@@ -58,6 +59,7 @@ constexpr NameList kPrintingFlags =
 constexpr NameList kPrintingBenchmarks =
     "stats stats_history levelstats memstats sstables block_cache_entry_stats";
 
+// The flags that db_bench still obeys when it is given --options_file.
 constexpr NameList kWorkloadFlags =
     "options_file benchmarks num reads writes deletes threads duration "
     "key_size value_size* compression_ratio batch_size multiread_* seek_nexts "

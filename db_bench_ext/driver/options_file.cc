@@ -8,7 +8,7 @@
 namespace aleph::bench {
 namespace {
 
-// Split at the first "=". A line with none is all name.
+// Splits at the first "=". A line without one has an empty value.
 std::pair<std::string, std::string> NameAndValue(const std::string& line) {
   std::pair<std::string, std::string> option =
       absl::StrSplit(line, absl::MaxSplits('=', 1));
@@ -28,7 +28,8 @@ OptionsFile::OptionsFile(const std::string& text) {
 }
 
 OptionsFile OptionsFile::LatestIn(const std::string& folder) {
-  std::string latest;  // Their numbers are padded with zeros.
+  // The numbers are padded with zeros, so names sort by age.
+  std::string latest;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
     if (absl::StartsWith(name, "OPTIONS-")) latest = std::max(latest, name);

@@ -1,5 +1,5 @@
-// The text of a RocksDB OPTIONS file. RocksDB offers no way to write one, and
-// reading one through it would drop the objects that only db_bench knows.
+// Reads and edits a RocksDB OPTIONS file as text. RocksDB has no public call to
+// write one, and its loader would drop the objects that only db_bench knows.
 
 #pragma once
 
@@ -13,12 +13,13 @@ namespace aleph::bench {
 // Values by option name.
 using OptionMap = std::map<std::string, std::string>;
 
-// Keeps only the first column family, as db_bench does. Names are then unique.
+// Keeps only the first column family, as db_bench does, so that each option
+// name appears once.
 class OptionsFile {
  public:
   explicit OptionsFile(const std::string& text = "");
 
-  // The newest that RocksDB wrote in a database's folder.
+  // Reads the newest OPTIONS file in a database's folder.
   static OptionsFile LatestIn(const std::string& folder);
 
   // "" if the option is absent.

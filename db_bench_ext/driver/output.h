@@ -13,12 +13,12 @@ struct Timing {
   double micros_per_operation = 0;
   double operations_per_second = 0;
   double operations = 0;
-  std::string found;  // Such as "63 of 100", or "" for other than lookups.
+  std::string found;  // Such as "63 of 100", or "" if it does no lookups.
 };
 
 struct Output {
   std::vector<Timing> timings;
-  // Statistics tickers, less the "rocksdb." in front.
+  // Statistics tickers, named without the leading "rocksdb.".
   std::map<std::string, double> counters;
 
   // 0 if it was not printed.
@@ -27,17 +27,18 @@ struct Output {
 
 Output ParseOutput(const std::string& text);
 
-// Puts CPU times, one for each timing, in place of db_bench's own clock. Fails
-// if one is missing.
+// Replaces db_bench's wall-clock timings with CPU times, one for each timing.
+// Fails if one is missing.
 void Retime(Output& output, const std::vector<double>& cpu_seconds);
 
-// How the SST filters answered. A lookup asks once for each file that it tries.
+// How the SST filters answered. A lookup counts once for each file that it
+// checks.
 struct FilterAnswers {
-  // Point lookups of a key that the file lacks. Where the filters hold only
-  // prefixes, a match may well be true, and false_positives is NaN.
+  // Point lookups of a key that the file lacks. If the filters hold only key
+  // prefixes, a match for such a key may be correct, so false_positives is NaN.
   double rejected;
   double false_positives;
-  // Prefix checks, for present and absent prefixes alike.
+  // Checks of key prefixes, both present and absent.
   double prefixes_checked;
   double prefixes_rejected;
 };

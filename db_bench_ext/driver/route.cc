@@ -20,7 +20,8 @@ FlagMap Overlaid(FlagMap flags, const FlagMap& top) {
 // What a trial changes in the options of the idle run.
 OptionMap EditsFor(const Candidate& candidate) {
   OptionMap edits = candidate.options;
-  // The files that a flush at exit would leave must mean an overflow only.
+  // CheckMemTables() takes any SST file to mean that the memtable overflowed,
+  // so there must be no flush at exit.
   if (!candidate.IsFilter()) edits["avoid_flush_during_shutdown"] = "true";
   return edits;
 }
@@ -32,7 +33,8 @@ std::string OptionStringFor(const Candidate& candidate) {
                               : text;
 }
 
-// Objects that db_bench lacks load as nothing, or as the default.
+// If the user's OPTIONS file names an object that db_bench lacks, RocksDB
+// silently uses the default or none. This adds a note for each.
 void NoteLostObjects(const OptionsFile& given, const OptionsFile& used,
                      Section& section) {
   for (const char* name :
@@ -60,7 +62,8 @@ Route::Route(const DbBench& db_bench, FlagMap flags, Section& section)
   if (!overlaid_) flags_[kOptionsFlag] = kTrialOptions;
 }
 
-// db_bench makes objects of these flags, which an OPTIONS file cannot hold.
+// db_bench turns --cache_size and --db_write_buffer_size into objects, which an
+// OPTIONS file cannot hold. This makes the trials obey them all the same.
 void Route::CarryCacheFlags(Section& section) {
   if (const auto size = flags_.find("cache_size"); size != flags_.end()) {
     options_.Set("no_block_cache",
@@ -87,7 +90,7 @@ OptionsFile Route::ReadUserOptions(Section& section) {
   const auto path = flags_.find(kOptionsFlag);
   if (path == flags_.end()) return OptionsFile();
   OptionsFile given(ReadFile(path->second));
-  // They would lead db_bench to the files of the user's own database.
+  // These options would point db_bench at the files of the user's own database.
   for (const char* name : {"wal_dir", "db_log_dir", "db_paths", "cf_paths"}) {
     if (given.Get(name).empty()) continue;
     given.Erase(name);
@@ -135,7 +138,8 @@ std::vector<Trial> Route::Run(const std::vector<Candidate>& candidates,
   std::vector<Trial> trials(lanes);
   for (const FlagMap& stage : stages) {
     FlagMap flags = Overlaid(flags_, stage);
-    // ALEPH_OPTIONS filters prefix seeks only in a host that has a filter.
+    // ALEPH_OPTIONS filters prefix seeks only if the program's own options
+    // already have a filter policy.
     if (overlaid_ && candidates.front().IsFilter()) flags["bloom_bits"] = "10";
     const std::vector<Timed> runs =
         side_by_side
@@ -163,7 +167,7 @@ std::vector<Trial> Route::Run(const std::vector<Candidate>& candidates,
       if (side_by_side) Retime(output, runs[lane].cpu_seconds);
     }
   }
-  // No database lies about while a later case has fewer lanes.
+  // Free the space, since a later case may use fewer lanes and not clear these.
   for (size_t lane = 1; lane < lanes; ++lane) db_bench_.Clear(lane);
   return trials;
 }

@@ -1,13 +1,13 @@
-// The route by which every candidate reaches db_bench, which has no flag
-// for a custom filter policy:
+// Runs db_bench with a candidate's options. db_bench has no flag for a custom
+// filter policy, so that takes three steps:
 //
 //   1. db_bench runs once with the flags and no work, and writes its OPTIONS.
 //   2. Each trial runs with a copy in which only the candidate's lines differ.
 //   3. What the trial left behind is checked for the candidate.
 //
-// No OPTIONS file can charge memtables to the block cache. Where a flag asks
-// for that, step 2 keeps the flags, and lays those lines on top with
-// ALEPH_OPTIONS.
+// Step 1 is called the idle run. An OPTIONS file cannot make memtables count
+// against the block cache. If a flag asks for that, step 2 passes db_bench the
+// flags instead, and sets the candidate's options through ALEPH_OPTIONS.
 
 #pragma once
 
@@ -20,18 +20,19 @@
 
 namespace aleph::bench {
 
+// The results of one candidate's run.
 struct Trial {
   std::vector<Output> outputs;  // By stage.
   double peak_resident_bytes;   // Of the last stage.
-  FilterAnswers answers;        // Likewise.
+  FilterAnswers answers;        // Of the last stage.
   // Bits per key in SST files, or bytes in memtables.
   double filter_size;
 };
 
 class Route {
  public:
-  // Takes step 1. `db_bench` must outlive this object. Both methods add their
-  // commands, and any notes, to `section`.
+  // Does step 1. `db_bench` must outlive this object. The constructor and Run()
+  // add their commands, and any notes, to `section`.
   Route(const DbBench& db_bench, FlagMap flags, Section& section);
 
   const OptionsFile& Options() const { return options_; }
@@ -52,6 +53,7 @@ class Route {
   const DbBench& db_bench_;
   FlagMap flags_;
   OptionsFile options_;
+  // Whether step 2 uses ALEPH_OPTIONS and not an OPTIONS file.
   bool overlaid_ = false;
 };
 

@@ -1,3 +1,5 @@
+// Temporary folders for the databases that a run creates.
+
 #pragma once
 
 #include <filesystem>
@@ -11,11 +13,11 @@ namespace aleph::bench {
 // From --db, or else $TMPDIR, or else /tmp.
 std::string ScratchParent(Flags& flags);
 
-// A new folder with a name of its own, which goes with all that is in it.
+// A new folder with a unique name. The destructor removes it and its contents.
 class ScratchFolder {
  public:
-  // Creates `parent` too if it is missing, and then removes that as well,
-  // provided that nothing else has come to live in it.
+  // Also creates `parent` if it is missing. In that case the destructor removes
+  // `parent` too, if it is empty by then.
   explicit ScratchFolder(const std::filesystem::path& parent);
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;

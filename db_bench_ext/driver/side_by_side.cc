@@ -22,8 +22,9 @@
 namespace aleph::bench {
 namespace {
 
-// Gives the command the variables with which stdbuf makes a program print each
-// line at once. Run under stdbuf itself, it would preload the plugin into that.
+// Adds the environment variables with which stdbuf makes a program print each
+// line at once. The command is not simply run under stdbuf, because the plugin
+// would then be preloaded into stdbuf too.
 Command LineBuffered(Command command) {
   Command ask = command;
   ask.arguments = {"stdbuf", "-oL", "printenv", "LD_PRELOAD", "_STDBUF_O"};
@@ -41,9 +42,9 @@ Command LineBuffered(Command command) {
   return command;
 }
 
-// One db_bench, which stops each time that it prints a line. Its CPU clock is
-// therefore read at the very start and end of a benchmark, however long this
-// process waits for a core.
+// One db_bench process, which is stopped each time that it prints a line. Its
+// CPU clock is therefore read at the exact start and end of a benchmark,
+// however long db_bench_ext has to wait for a core.
 class Runner {
  public:
   Runner(const Command& command, const cpu_set_t& core) {
@@ -70,7 +71,8 @@ class Runner {
     close(output_);
   }
 
-  // Negative, which poll() skips, while it waits or once it has ended.
+  // The pipe from its standard output. While it waits for the others, or once
+  // it has ended, this is -1, which poll() skips.
   int OutputIfRunning() const { return state_ == kRunning ? output_ : -1; }
   bool Ended() const { return state_ == kEnded; }
 
@@ -80,9 +82,11 @@ class Runner {
     Signal(SIGCONT);
   }
 
-  // Takes what it has printed. It goes on unless a benchmark is next.
-  void Attend() {
-    // The pipe's signal follows the text, and must not follow Resume() too.
+  // Handles what the process has printed, and resumes it. If it is about to
+  // start a benchmark, it stays stopped until all the others are ready too.
+  void ReadOutput() {
+    // The pipe's SIGSTOP arrives just after the text. Wait until the process
+    // has stopped, so that the signal cannot arrive after Resume().
     Signal(SIGSTOP);
     siginfo_t ignored{};
     waitid(P_PID, child_->Id(), &ignored, WSTOPPED | WEXITED | WNOWAIT);
@@ -111,7 +115,8 @@ class Runner {
     if (child_->Id() != 0) kill(-child_->Id(), signal);
   }
 
-  // 0 behind a wrapper that did not exec db_bench: it has only one thread.
+  // 0 if the child is a wrapper script that did not exec db_bench. Such a child
+  // is recognised by having only one thread.
   double CpuSeconds() const {
     using Folder = std::filesystem::directory_iterator;
     std::error_code error;
@@ -130,8 +135,10 @@ class Runner {
     const double now = CpuSeconds();
     if (starts) state_ = kWaiting;
     if (ends) cpu_seconds_.push_back(0);
-    if (ends || flushed) cpu_seconds_.back() += std::max(0.0, now - mark_);
-    mark_ = now;
+    if (ends || flushed) {
+      cpu_seconds_.back() += std::max(0.0, now - last_cpu_seconds_);
+    }
+    last_cpu_seconds_ = now;
   }
 
   int output_ = -1;
@@ -139,7 +146,7 @@ class Runner {
   enum { kRunning, kWaiting, kEnded } state_ = kRunning;
   std::string text_;
   size_t seen_ = 0;  // Where the first unfinished line of text_ starts.
-  double mark_ = 0;  // The CPU time at the last line that counted.
+  double last_cpu_seconds_ = 0;  // At the last start or end of a benchmark.
   std::vector<double> cpu_seconds_;
 };
 
@@ -166,8 +173,9 @@ std::vector<Timed> ExecuteSideBySide(const std::vector<Command>& commands) {
     const bool quiet = !all_wait && poll(outputs.data(), outputs.size(),
                                          kPollMilliseconds) == 0;
     for (size_t i = 0; i < runners.size(); ++i) {
-      if (outputs[i].revents != 0) runners[i].Attend();
-      // Behind a wrapper, the pipe's signal can still come late.
+      if (outputs[i].revents != 0) runners[i].ReadOutput();
+      // Behind a wrapper script the pipe's SIGSTOP can still arrive after
+      // Resume(), so a process that has gone quiet is resumed again.
       if (all_wait || (quiet && outputs[i].fd >= 0)) runners[i].Resume();
     }
   }

@@ -1,7 +1,7 @@
-// Times several db_bench processes so that all meet the same noise. A machine's
-// load changes within seconds, and runs made one after another differ by tens
-// of percent. So they run at once on one core, where the kernel gives them
-// turns of a few milliseconds, and each is timed by its own CPU time.
+// Times several db_bench processes under the same conditions. A machine's load
+// changes within seconds, and runs made one after another differ by tens of
+// percent. So the processes run at once on one core, where the kernel gives
+// them turns of a few milliseconds, and each is timed by its own CPU time.
 
 #pragma once
 
@@ -14,7 +14,7 @@ namespace aleph::bench {
 struct Timed {
   Completed run;
   // For each timing that db_bench printed, the CPU time of all its threads,
-  // with that of a flush that follows. 0 where it could not be taken.
+  // including any flush that follows. 0 if it could not be measured.
   std::vector<double> cpu_seconds = {};
 };
 

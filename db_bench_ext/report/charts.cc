@@ -12,7 +12,8 @@ constexpr size_t kMostBarGroups = 12;
 plot::Chart BlankChart(const Section& section, const std::string& title,
                        const plot::Axis& x, const plot::Axis& y) {
   plot::Chart chart{title, x, y, {}};
-  // Filter tables that lack "none" keep the colours of those that have it.
+  // An empty series takes the place of "none", so that each filter has the same
+  // colour in every chart.
   if (section.candidates[0] == "bloom") chart.series.emplace_back();
   for (const std::string& name : section.candidates) {
     chart.series.push_back({Printable(name), {}});
@@ -53,7 +54,7 @@ std::vector<plot::Chart> ChartsOf(const Section& section) {
   const bool single = section.cases.size() == 1;
   const bool lines = !single && !section.x_axis.label.empty();
   std::vector<plot::Chart> charts;
-  Strings keys;  // Of the charts: a unit, or a metric's name.
+  Strings keys;  // The unit or the metric that each chart shows.
   for (const Case& one : section.cases) {
     for (const Row& row : one.rows) {
       const Metric& metric = row.metric;

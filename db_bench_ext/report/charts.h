@@ -1,3 +1,5 @@
+// Chooses the charts that show a section's figures.
+
 #pragma once
 
 #include <vector>
@@ -7,8 +9,9 @@
 
 namespace aleph::bench {
 
-// The charts of a section: one for each metric across the cases, or, with only
-// one case, one for each unit. Whiskers show the range of the repeats.
+// Returns one chart for each metric, across the cases. If there is only one
+// case, returns one chart for each unit. Error bars show the range of the
+// repeats.
 std::vector<plot::Chart> ChartsOf(const Section& section);
 
 }  // namespace aleph::bench

@@ -1,4 +1,4 @@
-// The versions and the machine behind a set of results.
+// Describes the versions and the machine that results were measured on.
 
 #pragma once
 

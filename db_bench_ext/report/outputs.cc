@@ -13,7 +13,7 @@
 namespace aleph::bench {
 namespace {
 
-constexpr size_t kSignedBytes = 100;
+constexpr size_t kBytesSearchedForSignature = 100;
 
 void CheckOutputPath(const std::string& flag,
                      const std::filesystem::path& path) {
@@ -26,7 +26,7 @@ void CheckOutputPath(const std::string& flag,
          std::strerror(errno));
   }
   if (!is_regular_file(path) || is_empty(path)) return;
-  const std::string head = ReadHead(path, kSignedBytes);
+  const std::string head = ReadHead(path, kBytesSearchedForSignature);
   if (!absl::StrContains(head, kSignature) &&
       !absl::StartsWith(head, kCsvSignature)) {
     Fail(

@@ -1,4 +1,5 @@
-// The files that the command line asks for.
+// Writes the results to the terminal and to the files of --json, --csv,
+// --report and --svg.
 
 #pragma once
 
@@ -12,12 +13,12 @@ namespace aleph::bench {
 
 class OutputFiles {
  public:
-  // Fails now, before hours of work, if a file could not be written later, or
-  // holds something that this program did not write.
+  // Fails at once, rather than after hours of work, if a file cannot be
+  // written, or exists and was not written by this program.
   explicit OutputFiles(Flags& flags);
 
-  // Prints the results and writes every file. One that fails does not stop the
-  // others. Returns the messages of those that did.
+  // Prints the results and writes every file. A failure does not stop the other
+  // outputs. Returns the error message of each that failed.
   Strings Publish(const Results& results) const;
 
  private:

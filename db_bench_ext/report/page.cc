@@ -23,7 +23,8 @@ constexpr const char* kTable =
     "<{{tag}} colspan={{span}}>{{.}}</{{tag}}>{{/cells}}</tr>\n{{/lines}}"
     "</table></div>\n";
 
-// Less the empty ones, so that a list of one makes a part of the page optional.
+// Leaves out empty texts. A list of one text thus shows a part of the template
+// only if that text is not empty.
 mustache::list ListOf(const Strings& texts) {
   mustache::list list;
   for (const std::string& text : texts) {

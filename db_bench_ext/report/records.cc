@@ -27,8 +27,8 @@ Json::Value JsonArray(const Values& values) {
   return array;
 }
 
-// One object for each metric of each candidate in each case. Its fields are
-// the columns of the CSV, and the samples.
+// One object for each metric of each candidate in each case. Its fields are the
+// columns of the CSV, plus the samples.
 Json::Value FigureRecords(const Section& section) {
   Json::Value records(Json::arrayValue);
   for (const Case& one : section.cases) {
@@ -63,7 +63,8 @@ Json::Value FigureRecords(const Section& section) {
   return records;
 }
 
-// JsonCpp would drop the bytes that follow one which is not UTF-8.
+// Applies ValidUtf8() to every string. JsonCpp would otherwise drop the bytes
+// that follow an invalid one.
 Json::Value WithValidText(const Json::Value& value) {
   if (value.isString()) return ValidUtf8(value.asString());
   if (!value.isArray() && !value.isObject()) return value;
@@ -97,7 +98,7 @@ std::string CsvField(const Json::Value& value) {
   if (value.isNull()) return "";
   if (value.isNumeric()) return fmt::format("{:.9g}", value.asDouble());
   std::string text = Printable(value.asString());
-  // A spreadsheet would run it as a formula.
+  // A spreadsheet would run such text as a formula.
   if (absl::StripLeadingAsciiWhitespace(text).find_first_of("=+-@") == 0) {
     text.insert(0, "'");
   }

@@ -21,7 +21,7 @@ std::optional<Summary> Row::Summarize(size_t candidate, size_t baseline) const {
     const bool enough = std::min(ours.size(), peer.size()) >= kFewestToTest;
     if (!enough || !summary.paired) summary.difference = Difference::kUntested;
   } else if (metric.queries != 0) {
-    summary.paired = measure::ShareRatio(
+    summary.paired = measure::FractionRatio(
         summary.median / metric.per, reference / metric.per, metric.queries);
   }
   if (summary.paired && summary.difference != Difference::kUntested) {

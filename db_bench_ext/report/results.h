@@ -1,4 +1,4 @@
-// What a run found, as every output format receives it.
+// The results of a run, in the form from which every output format is made.
 
 #pragma once
 
@@ -19,10 +19,10 @@ namespace aleph::bench {
 struct Metric {
   std::string name;
   std::string unit;
-  // False if a repeat can only give the same value, or as good as.
+  // False if every repeat gives the same value, or very nearly.
   bool noisy = true;
-  // For a rate that repeats exactly: how many queries it was taken over, and
-  // how many its unit stands for.
+  // For a rate that is not noisy: the number of queries that it was counted
+  // over, and the unit's denominator, such as 100 for a percentage.
   double queries = 0;
   double per = 100;
   // For a time or a speed: kCpuClock or kWallClock.
@@ -52,11 +52,12 @@ struct Summary {
   double median;
   double min;
   double max;
-  // Of the medians: this candidate's over the baseline's. Empty for the
-  // baseline itself, and where that has no figure, or zero.
+  // This candidate's median divided by the baseline's. Empty for the baseline
+  // itself, and if the baseline has no figure or its median is zero.
   std::optional<double> ratio = {};
-  // The ratio again, with an interval: of the repeats taken in pairs, or of two
-  // rates. Empty where there is none, or the metric is exact.
+  // The ratio with a confidence interval: from the repeats taken in pairs, or
+  // for a rate from its number of queries. Empty for an exact metric, or if no
+  // interval can be computed.
   std::optional<measure::Ratio> paired = {};
   Difference difference = Difference::kClear;
 };
@@ -80,7 +81,8 @@ struct Case {
   const Row* Find(const std::string& metric) const;
 };
 
-// A piece of the answer that opens a report. Any of its fields may be empty.
+// A paragraph and a table of the summary that opens a report. Either may be
+// empty.
 struct Passage {
   std::string prose;
   std::vector<Strings> table = {};  // The first row names the columns.
@@ -91,21 +93,23 @@ struct Section {
   std::string scenario;
   std::string title;
   Strings notes = {};
-  Strings flags = {};  // Those that every db_bench of the section was given.
+  Strings flags = {};  // The flags that all of its db_bench runs had.
   Strings candidates = {};
   size_t baseline = 0;  // The candidate that ratios are taken against.
   std::vector<Case> cases = {};
-  // If it has a label, the cases are plotted as lines over Case::x.
+  // If this axis has a label, the cases are plotted as lines over Case::x.
   plot::Axis x_axis = {};
-  // If it names a metric, the first plot is that one against kFilterSize.
+  // If not empty, the name of a metric that the first plot shows against
+  // kFilterSize.
   std::string trade_off = {};
   bool shows_ratios = true;  // In tables. JSON and CSV have them either way.
-  // Plain rows that go with the figures. The first names the columns.
+  // A table of text that goes with the figures. Its first row names the
+  // columns.
   std::vector<Strings> listing = {};
   Strings commands = {};
-  // Shown before all else, in the terminal and on the page.
+  // The summary, which comes first in the terminal and on the HTML page.
   std::vector<Passage> lead = {};
-  // Whether the terminal shows the lead alone. The files still have it all.
+  // Whether the terminal shows only `lead`. The output files have everything.
   bool lead_only = false;
   // Further fields for the section's JSON object.
   Json::Value fields = {};

@@ -37,7 +37,7 @@ std::string RatioCell(const Summary& summary) {
   if (summary.difference == Difference::kUntested) return '?' + cell;
   if (summary.difference == Difference::kNoise) cell.insert(0, "~");
   if (!summary.paired || value == 0) return cell;
-  // The interval's upper side is the longer one.
+  // The interval is symmetric in logarithms, so its upper side is the longer.
   const double percent =
       std::ceil(100 * (summary.paired->high / value - 1) - 1e-9);
   return cell + (percent < 100 ? fmt::format(" ±{:.0f}%", std::abs(percent))

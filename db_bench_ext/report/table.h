@@ -7,8 +7,9 @@
 
 namespace aleph::bench {
 
-// The first row names the columns, a row of one cell heads a case, and a row of
-// ratios starts with kRatioRow. Empty if the section has no figures.
+// The first row names the columns. A row of one cell is the heading of a case,
+// and a row of ratios starts with kRatioRow. Empty if the section has no
+// figures.
 measure::TextTable FigureTable(const Section& section);
 inline constexpr const char* kRatioRow = "  against ";
 

@@ -1,3 +1,5 @@
+// The format for the terminal: wrapped prose and aligned tables.
+
 #include "db_bench_ext/base/fail.h"
 #include "db_bench_ext/base/prose.h"
 #include "db_bench_ext/report/formats.h"
@@ -6,7 +8,7 @@
 namespace aleph::bench {
 namespace {
 
-// After an empty line.
+// The table, preceded by an empty line.
 std::string Aligned(measure::TextTable rows) {
   for (Strings& cells : rows) {
     for (std::string& cell : cells) cell = Printable(cell);

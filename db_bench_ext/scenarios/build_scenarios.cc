@@ -20,8 +20,8 @@ size_t TakeAbsentQueries(Flags& flags) {
   return flags.TakeInteger("reads", 2'000'000, 1, kLargestCount);
 }
 
-// Size, rate and memory do not depend on timing, so the first repeat settles
-// them.
+// Times one repeat of the team's builds. Size, rate and memory do not depend on
+// timing, so they are measured only in the first repeat.
 std::vector<Figures> BuildTeam(const std::vector<Candidate>& filters,
                                const Team& team, int repeat,
                                const measure::KeyList& keys,
@@ -53,7 +53,7 @@ std::vector<Figures> BuildTeam(const std::vector<Candidate>& filters,
   return figures;
 }
 
-// Both vectors go by case.
+// `filters` and `counts` each have one element for each case.
 void AddSweep(Plan& plan, Section section,
               const std::vector<std::vector<Candidate>>& filters,
               const std::vector<size_t>& counts) {
@@ -65,7 +65,8 @@ void AddSweep(Plan& plan, Section section,
   for (Case& one : section.cases) one.paired = true;
   plan.AddRepeated(std::move(section), [=](size_t one, const Team& team,
                                            int repeat, Section&) {
-    // Ribbon starts again on a few sets of keys, so each repeat has its own.
+    // Ribbon has to retry on a few sets of keys, which takes longer. So each
+    // repeat has its own keys.
     measure::KeyList keys;
     keys.GenerateUpTo(measure::kPresent + repeat, counts[one]);
     return BuildTeam(filters[one], team, repeat, keys, queries);

@@ -7,13 +7,14 @@
 namespace aleph::bench {
 namespace {
 
-// Leaves room for a compaction's second copy, and for the rest of the machine.
+// Whether all the candidates' databases fit in a quarter of the memory. The
+// rest is for the copies that compactions make, and for other programs.
 bool FitsInMemory(const Variant& variant) {
-  constexpr double kLargestShare = 0.25;
+  constexpr double kLargestFraction = 0.25;
   const double memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   return 1.0 * CountOf(variant.flags, "num") * EntryBytes(variant.flags) *
              variant.candidates.size() <=
-         kLargestShare * memory;
+         kLargestFraction * memory;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
-// Decides how a db_bench workload is timed. Side by side, by CPU time, resolves
-// a difference of a few percent. But it does not see waiting, nor work that
-// spreads over cores, so such a workload runs alone, by db_bench's own clock.
+// Decides how a db_bench workload is timed. Running the candidates side by side
+// and comparing CPU time resolves a difference of a few percent. But CPU time
+// misses waiting, and gains from several cores. For a workload with either, the
+// candidates run one after another, timed by db_bench's own wall clock.
 
 #pragma once
 
@@ -11,8 +12,8 @@
 
 namespace aleph::bench {
 
-// Why the variant's candidates must run alone, or "" if they need not. Reads
-// --clock, which overrules the rest.
+// Why the variant's candidates must run one after another, or "" if they need
+// not. --clock overrides every other reason.
 std::string ReasonToRunAlone(Plan& plan, const Variant& variant,
                              const Route& route);
 

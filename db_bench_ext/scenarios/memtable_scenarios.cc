@@ -10,7 +10,7 @@ namespace aleph::bench {
 namespace {
 
 constexpr int64_t kUsualWriteBuffer = 64 << 20;
-// Random keys from a range this much wider than their count seldom repeat.
+// Random keys seldom repeat if their range is this many times their number.
 constexpr int64_t kSparseness = 1000;
 
 Workload MemTableWorkload(const std::string& title) {
@@ -26,8 +26,9 @@ Workload MemTableWorkload(const std::string& title) {
   return workload;
 }
 
-// Only filluniquerandom makes every key present, and it has one writer. Several
-// writers get a fill of their own, with as many distinct keys.
+// Only filluniquerandom makes every key present, and it has just one writer. So
+// several writers are timed in a separate fillrandom, with about as many
+// distinct keys.
 std::vector<Stage> MemTableStages(int64_t entries, int64_t writers) {
   const Stage reads = {
       {{"benchmarks", "filluniquerandom,readrandom,readmissing"}},
@@ -77,7 +78,7 @@ void PlanMemTableSizes(Plan& plan) {
   Workload workload = MemTableWorkload("The memtable, by entry size");
   for (const std::string& size :
        SweepOf(plan, "value_size", {"8", "100", "1000"})) {
-    // As many as half fill the usual write buffer.
+    // Enough entries to fill half of the usual write buffer.
     const int64_t entries =
         kUsualWriteBuffer / 2 /
         EntryBytes(

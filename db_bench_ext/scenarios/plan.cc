@@ -15,10 +15,10 @@ constexpr int kMostRepeats = 1000;
 constexpr int kMostPairedRepeats = 15;
 constexpr std::chrono::seconds kLongestPairedCase(90);
 
-// Whether each timing ratio is known as closely as timings can be, or is so far
-// from 1 that its interval hardly matters.
-bool Settled(const Section& section, const Case& one) {
-  constexpr double kWidestShareOfDifference = 0.25;
+// Whether each timing ratio's interval is as narrow as kTimingResolution, or is
+// at most a quarter of the ratio's distance from 1.
+bool PreciseEnough(const Section& section, const Case& one) {
+  constexpr double kWidestFractionOfDifference = 0.25;
   for (const Row& row : one.rows) {
     for (size_t i = 0; i < row.samples.size(); ++i) {
       const auto summary = row.Summarize(i, section.baseline);
@@ -27,7 +27,7 @@ bool Settled(const Section& section, const Case& one) {
       if (std::log(ratio.high / ratio.value) >
           std::max(
               measure::kTimingResolution,
-              kWidestShareOfDifference * std::abs(std::log(ratio.value)))) {
+              kWidestFractionOfDifference * std::abs(std::log(ratio.value)))) {
         return false;
       }
     }
@@ -100,7 +100,7 @@ void Plan::Repeat(Section& section, size_t case_index,
   const int most = one.paired ? most_paired_repeats_ : repeats_;
   const auto deadline = std::chrono::steady_clock::now() + kLongestPairedCase;
   for (int repeat = 0; repeat < most; ++repeat) {
-    if (repeat >= repeats_ && (Settled(section, one) ||
+    if (repeat >= repeats_ && (PreciseEnough(section, one) ||
                                std::chrono::steady_clock::now() > deadline)) {
       progress.Skip(most - repeat);
       return;

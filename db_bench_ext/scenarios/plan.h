@@ -1,5 +1,5 @@
-// A run in two phases. Planning reads and checks every flag, so that a mistake
-// shows at once; only then do the experiments run.
+// A run has two phases. Planning reads and checks every flag, so that a mistake
+// is reported at once. Only then do the experiments run.
 
 #pragma once
 
@@ -19,7 +19,8 @@ namespace aleph::bench {
 // The most that a count such as --num may be.
 inline constexpr int64_t kLargestCount = int64_t{1} << 40;
 
-// Candidates that are measured together, by their place in the section.
+// Candidates that are measured at the same time, as indexes into
+// Section::candidates.
 using Team = std::vector<size_t>;
 
 // Measures a team in one case, once. Returns figures in the team's order.
@@ -33,11 +34,12 @@ class Plan {
 
   Flags& CommandLine() { return flags_; }
   int Repeats() const { return repeats_; }
-  // As many as a paired timing may take.
+  // The most repeats that a paired case may get.
   int MostRepeats() const { return most_paired_repeats_; }
   int64_t Seed();
 
-  // Starts db_bench on first use. It lives as long as the plan.
+  // Finds and checks db_bench on first use. The result lives as long as the
+  // plan.
   const DbBench& Driver();
 
   // A section with these candidates, and the baseline that the user chose.
@@ -49,17 +51,19 @@ class Plan {
   void Add(Section section, size_t steps,
            std::function<void(Section&, Progress&)> run);
 
-  // Finishes one case before the next. In a paired case, the candidates are one
-  // team. In any other, each runs alone, and once before any runs again. Each
-  // repeat starts with a different one. Without --repeats, a paired case goes
-  // on until its timing ratios are settled, within limits.
+  // Adds an experiment that repeats `trial`, and finishes each case before the
+  // next. In a paired case, all the candidates are one team. In any other, each
+  // runs alone, and all run once before any runs again. Each repeat starts with
+  // a different candidate. Without --repeats, a paired case is repeated until
+  // its timing ratios are precise enough, up to 15 times or for 90 seconds.
   void AddRepeated(Section section, TrialFunction trial);
 
   // Names the scenario of the sections added from now on.
   void BeginScenario(const std::string& name) { scenario_ = name; }
 
-  // Fails for a flag that nothing planned has read. Otherwise runs everything;
-  // if that is cut short by an exception, `results` has all that was finished.
+  // Fails if a flag was given that planning did not read. Otherwise runs every
+  // experiment. If an exception cuts that short, `results` has all that was
+  // finished.
   void Run(Results& results);
 
  private:

@@ -1,3 +1,5 @@
+// The scenarios that --scenario can name. Each adds experiments to a Plan.
+
 #pragma once
 
 #include "db_bench_ext/scenarios/plan.h"

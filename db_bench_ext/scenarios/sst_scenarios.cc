@@ -12,9 +12,9 @@ constexpr int64_t kOverlappingFiles = 8;
 constexpr int64_t kSmallestWriteBuffer = 1 << 20;
 const Strings kOwnWorkload = {"benchmarks", "options_file"};
 
-// The write buffer is sized so that a fill makes about kOverlappingFiles files,
-// and they stay as they are: background compactions would give each run a
-// database of another shape.
+// The write buffer is sized so that a fill makes about kOverlappingFiles files.
+// Automatic compactions are off, because they would give each run a database of
+// a different shape.
 FlagMap SstFlags(Plan& plan, FlagMap defaults) {
   defaults.insert({{"num", "1000000"},
                    {"key_size", "24"},
@@ -39,7 +39,8 @@ Variant SstVariant(Plan& plan, const std::string& label, const FlagMap& flags,
           TakeFilters(command_line, TakeBits(command_line))};
 }
 
-// The measured process only reads, so its counters and memory are its own.
+// One process fills the database, and a second runs the measured benchmark. The
+// second's counters and peak memory therefore include nothing of the fill.
 std::vector<Stage> LoadThen(const std::string& fill,
                             const std::string& measured) {
   return {{{{"benchmarks", fill + ",flush"},
@@ -51,7 +52,8 @@ std::vector<Stage> LoadThen(const std::string& fill,
           {{{"benchmarks", measured}, {"use_existing_db", "true"}}}};
 }
 
-// Reads that follow a fill must meet SST files, not the last memtable.
+// Adds a flush after each fill, so that later reads go to SST files and not to
+// the last memtable.
 std::string FlushedAfterFills(const std::string& benchmarks) {
   const Strings given = Split(benchmarks, ",");
   if (given.empty()) Fail("--benchmarks lists nothing.");
@@ -147,8 +149,8 @@ void PlanCache(Plan& plan) {
   const int64_t keys = CountOf(SstFlags(plan, defaults), "num");
   const double bloom_bytes = keys * TakeBits(plan.CommandLine()) / 8;
   Strings sizes;
-  for (const double share : {0.6, 0.85, 1.1, 1.5}) {
-    sizes.push_back(fmt::format("{:.0f}", share * bloom_bytes + 1));
+  for (const double multiple : {0.6, 0.85, 1.1, 1.5}) {
+    sizes.push_back(fmt::format("{:.0f}", multiple * bloom_bytes + 1));
   }
   for (const std::string& size : SweepOf(plan, "cache_size", sizes)) {
     defaults["cache_size"] = size;

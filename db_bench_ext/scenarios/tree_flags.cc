@@ -5,7 +5,8 @@
 namespace aleph::bench {
 namespace {
 
-// Every tree holds a flush in memory, several times over.
+// The limit on a flush's bytes. Every tree holds several copies of one flush in
+// memory.
 constexpr int64_t kLargestFlush = 256 << 20;
 
 const std::vector<std::pair<std::string, tree::Shape>> kShapes = {

@@ -1,4 +1,4 @@
-// The trees that the command line asks for.
+// Reads the flags of the tree scenarios.
 
 #pragma once
 
@@ -17,7 +17,7 @@ struct TreeCase {
   std::vector<Candidate> filters;
 };
 
-// What every tree scenario reads.
+// Reads the flags that all tree scenarios have.
 TreeSetup TakeTreeSetup(Plan& plan);
 
 // One case for each --shape and each number of bits.

@@ -50,7 +50,7 @@ Figures TreeFigures(const TreeSetup& setup, const TreeResult& result) {
   return figures;
 }
 
-// The trees' results, by case and filter, as far as they have come.
+// The results of the cases that have finished, by case and filter.
 using TreeResults = std::vector<std::vector<TreeResult>>;
 
 std::shared_ptr<const TreeResults> AddTrees(
@@ -143,7 +143,8 @@ void PlanTreeFromDisk(Plan& plan) {
   Flags& flags = plan.CommandLine();
   TreeSetup setup = TakeTreeSetup(plan);
   const double bits = TakeBits(flags);
-  // Twice Bloom's filters, and an index entry of 32 bytes for each 4 KiB block.
+  // The default cache holds twice Bloom's filters, plus an index entry of 32
+  // bytes for each 4 KiB data block.
   const double entry_bytes = kEntryBytes + setup.recipe.value_bytes;
   const double usual = setup.keys * (2 * bits / 8 + entry_bytes * 32 / 4096);
   setup.cache_bytes = flags.TakeInteger("cache_size", usual, 1, kLargestCount);

@@ -10,9 +10,11 @@
 namespace aleph::bench {
 namespace {
 
-// Sequence number, lengths and skip-list links.
+// A memtable entry's bytes for its sequence number, lengths and skip-list
+// links.
 constexpr int64_t kEntryOverhead = 32;
-// db_bench seeds its threads with the numbers after --seed.
+// db_bench seeds its threads with the numbers that follow --seed, so the
+// repeats' seeds are this far apart.
 constexpr int64_t kSeedStep = 1000;
 
 // The flags that every variant has, with one value.
@@ -117,7 +119,7 @@ class WorkloadRunner {
     }
   }
 
-  // A figure with nothing behind it comes out as 0 / 0, and is left out.
+  // A figure for which nothing was counted is 0 / 0, which Record() leaves out.
   void AddFilterFigures(const Trial& trial, Figures& figures) const {
     const Output& output = trial.outputs.back();
     const FilterAnswers& answers = trial.answers;
@@ -136,8 +138,9 @@ class WorkloadRunner {
                        output.Count("block.cache.miss") / thousands});
   }
 
-  // With one seed, every candidate must find the same keys, unless the clock
-  // or a racing writer decides what is there.
+  // With the same seed every candidate must find the same keys, and this adds a
+  // warning if not. Runs that depend on --duration or on a concurrent writer
+  // are not compared.
   void CompareFound(const Variant& variant, const Candidate& candidate,
                     const std::string& seed, const Output& output,
                     Section& section) {
@@ -164,7 +167,7 @@ class WorkloadRunner {
   int64_t seed_;
   std::vector<Route> routes_;  // By variant, as are the idle commands.
   Strings idle_commands_;
-  // By variant and seed: who ran first, and what it found.
+  // By variant and seed: the candidate that ran first, and what it found.
   std::map<std::string, std::pair<std::string, std::string>> found_;
 };
 

@@ -29,7 +29,8 @@ struct Variant {
 struct Workload {
   std::string title;
   std::string description;
-  // Flags that the workload is built around, so that the user cannot give them.
+  // Flags that the workload depends on, and which the user therefore may not
+  // give.
   Strings fixed_flags;
   std::vector<Variant> variants = {};
   bool reports_peak_memory = false;
@@ -39,10 +40,11 @@ struct Workload {
 // The user's flags, and `defaults` for those not given.
 FlagMap WithDefaults(Plan& plan, const FlagMap& defaults);
 
-// The user's value of a flag alone if there is one, or else `values`.
+// The values to try for a flag: only the user's if one was given, and otherwise
+// `values`.
 Strings SweepOf(Plan& plan, const std::string& flag, const Strings& values);
 
-// A flag that must be a positive count, or at least `min`.
+// The value of a flag. Fails unless it is a whole number of at least `min`.
 int64_t CountOf(const FlagMap& flags, const std::string& name, int64_t min = 1);
 
 // About how much of a memtable one entry takes.

@@ -17,7 +17,8 @@
 namespace aleph::bench {
 namespace {
 
-// A turn takes about a millisecond. From disk, a present key costs a read.
+// These make a turn last about a millisecond. From disk, every lookup of a
+// present key reads a block, so fewer fit.
 constexpr int kLookupsPerTurn = 200;
 constexpr int kPresentLookupsFromDisk = 10;
 
@@ -29,8 +30,8 @@ std::chrono::nanoseconds TimeQueued() {
   return std::chrono::nanoseconds(queued);
 }
 
-// The wall clock without those waits. That leaves the thread's own work and its
-// waits for the disk, however busy the machine.
+// The wall clock minus TimeQueued(). That leaves the thread's own work and its
+// waits for the disk, however busy the machine is.
 double WallSecondsLessWaitsForCore() {
   for (;;) {
     const auto queued = TimeQueued();
@@ -49,7 +50,7 @@ void Adjust(const TreeSetup& setup, rocksdb::Options& options,
     table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
   }
   if (setup.cache_bytes == 0) return;
-  // One shard, in which filters and indexes outrank the data.
+  // One shard, with 95% of it reserved for filters and indexes ahead of data.
   table.block_cache = rocksdb::NewLRUCache(setup.cache_bytes, 0, false, 0.95);
   table.cache_index_and_filter_blocks = true;
 }
@@ -67,7 +68,8 @@ class MeasuredTree {
 
   const tree::Tree& Tree() const { return tree_; }
 
-  // Up to the counted flushes. A bulk load has none: it ends in a compaction.
+  // Does all the flushes before the counted ones. A bulk load is filled and
+  // compacted completely, and gets no further flushes.
   void Grow() {
     if (IsBulk()) {
       tree_.Fill(setup_.keys);

@@ -1,4 +1,5 @@
-// One real tree for each filter, all given the same writes, flush by flush.
+// Grows one real LSM tree for each filter. All get the same writes and advance
+// together, flush by flush, so that their lookups can be timed in turns.
 
 #pragma once
 
@@ -14,12 +15,13 @@
 namespace aleph::bench {
 
 struct TreeSetup {
-  // Without a policy. Its `lookups` are counted, and others are timed.
+  // Its policy is left unset. Its `lookups` are those that count wasted reads;
+  // the timed lookups are extra.
   tree::Recipe recipe;
   uint64_t keys = 0;
   bool partitioned = false;
-  // If not 0, filters, index and data share a block cache of this size, and
-  // lookups are timed with their waits, not by CPU time.
+  // If not 0, filters, index and data all use one block cache of this size, and
+  // lookups are timed by the wall clock, so that waits for the disk count.
   size_t cache_bytes = 0;
   bool direct_reads = false;
   int repeats = 1;  // Of the timings.
@@ -27,13 +29,14 @@ struct TreeSetup {
 
 // What the timed lookups cost.
 struct LookupCosts {
-  // The mean in each repeat, which takes its part of every counted flush.
+  // For each repeat, the mean time of a lookup. Every repeat includes lookups
+  // after each of the counted flushes.
   measure::Samples microseconds;
   double lookups = 0;
   double blocks_read = 0;  // From files, whether filter, index or data.
 };
 
-// What one tree showed over its last tree::kCountedFlushes flushes.
+// The figures of one tree over its last tree::kCountedFlushes flushes.
 struct TreeResult {
   tree::Counts counts;
   size_t builder_peak = 0;
@@ -41,8 +44,9 @@ struct TreeResult {
   LookupCosts present;
 };
 
-// Grows the trees under `folder`, and returns a result for each filter. Calls
-// `step` kTreeSteps times, with what comes next.
+// GrowTrees() makes the trees under `folder`, and returns a result for each
+// filter. It calls `step` kTreeSteps times, with a description of what comes
+// next.
 inline constexpr size_t kTreeSteps = 4;
 std::vector<TreeResult> GrowTrees(
     const std::string& folder, const TreeSetup& setup,

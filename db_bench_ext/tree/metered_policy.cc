@@ -73,7 +73,7 @@ class MeteredPolicy : public rocksdb::FilterPolicy {
     return inner_->GetFilterBitsReader(contents);
   }
 
-  // From this call, aleph learns the family's options.
+  // aleph learns the column family's options from this call.
   rocksdb::Status ValidateOptions(
       const rocksdb::DBOptions& database,
       const rocksdb::ColumnFamilyOptions& family) const override {

@@ -10,9 +10,10 @@
 
 namespace aleph::bench {
 
-// Behaves as `policy` does, and raises `peak` to the most heap that one of its
-// builders has held, finished filters included. Prefixes are not metered.
-// `peak` must outlive the builders.
+// Returns a policy that behaves as `policy` does. It also raises `peak` to the
+// most heap that one of its builders has held, including finished filters.
+// AddKeyAndAlt(), which RocksDB uses for key prefixes, is not measured. `peak`
+// must outlive the builders.
 std::shared_ptr<const rocksdb::FilterPolicy> Metered(
     std::shared_ptr<const rocksdb::FilterPolicy> policy,
     std::atomic<size_t>& peak);

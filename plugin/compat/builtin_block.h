@@ -1,4 +1,5 @@
-// What the bytes of a block of RocksDB's own filters say of it.
+// Parses the 5 bytes of metadata that end a block of RocksDB's own Bloom and
+// Ribbon filters.
 
 #pragma once
 
@@ -8,8 +9,8 @@
 namespace aleph::internal {
 
 enum class BuiltinKind {
-  kEmpty,        // Built from no keys; matches nothing.
-  kMatchAll,     // Filters nothing.
+  kEmpty,        // Built from no keys, so it matches no key.
+  kMatchAll,     // Matches every key.
   kLegacyBloom,  // Written with a format_version under 5.
   kBloom,
   kRibbon,
@@ -21,7 +22,7 @@ struct BuiltinBlock {
 
   BuiltinKind kind = BuiltinKind::kUnknown;
   size_t probes = 0;       // Bloom: the bits that a key sets.
-  size_t ribbon_rows = 0;  // Ribbon: a few more than its keys.
+  size_t ribbon_rows = 0;  // Ribbon: its rows, a few more than its keys.
 };
 
 // Reads only the metadata, and does not check it against the block's size.

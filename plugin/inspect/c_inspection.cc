@@ -8,7 +8,8 @@
 namespace aleph::internal {
 namespace {
 
-// Lays objects out one after another. With no memory, it only measures them.
+// Copies objects into one buffer, one after another. With a null buffer it
+// copies nothing, and only adds up the size that is needed.
 class Packer {
  public:
   explicit Packer(void* memory) : memory_(static_cast<char*>(memory)) {}
@@ -30,7 +31,8 @@ class Packer {
 
  private:
   char* memory_;
-  size_t size_ = sizeof(aleph_inspection_t);  // Which comes first.
+  // The buffer begins with the aleph_inspection_t itself.
+  size_t size_ = sizeof(aleph_inspection_t);
 };
 
 aleph_inspection_t Pack(const Inspection& inspection, Packer& packer) {

@@ -1,4 +1,4 @@
-// An Inspection as C sees it.
+// Converts an aleph::Inspection to the struct that the C API returns.
 
 #pragma once
 
@@ -6,7 +6,8 @@
 
 namespace aleph::internal {
 
-// One block from malloc(), arrays and strings included. Throws std::bad_alloc.
+// The result, with its arrays and strings, is one allocation from malloc(), so
+// one free() releases it. Throws std::bad_alloc.
 aleph_inspection_t* NewCInspection(const Inspection& inspection);
 
 }  // namespace aleph::internal

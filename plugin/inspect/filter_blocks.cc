@@ -16,8 +16,9 @@
 namespace aleph::internal {
 namespace {
 
-// Opening a file hands its filter, or every partition of it, to the policy that
-// goes by the name in the file.
+// When RocksDB opens a file, it passes the filter, or every partition of it, to
+// the policy whose CompatibilityName() the file records. This policy adds each
+// such block to a FileFilter.
 class DescribingPolicy : public rocks::FilterPolicy {
  public:
   explicit DescribingPolicy(FileFilter& filter) : filter_(filter) {}
@@ -42,7 +43,8 @@ class DescribingPolicy : public rocks::FilterPolicy {
     return nullptr;
   }
 
-  // An exception may not pass through RocksDB, so it waits here.
+  // RocksDB is not exception-safe, so GetFilterBitsReader() stores an
+  // exception. This throws it once RocksDB has returned.
   void Rethrow() const {
     if (thrown_) std::rethrow_exception(thrown_);
   }
@@ -52,8 +54,8 @@ class DescribingPolicy : public rocks::FilterPolicy {
   mutable std::exception_ptr thrown_;
 };
 
-// Whether the file is a whole table of one of RocksDB's other formats, each of
-// which ends in a number of its own.
+// Whether the file ends with the magic number of a plain table or a cuckoo
+// table, neither of which has filter blocks.
 bool IsAnotherFormat(const std::string& path, rocks::Env& env) {
   constexpr uint64_t kPlain = 0x8242229663bf9564;
   constexpr uint64_t kLegacyPlain = 0x4f3418eb7a8f13b8;

@@ -1,4 +1,5 @@
-// aleph::Inspect().
+// Implements aleph::Inspect(): reads the filter of each live SST file, and sums
+// the results by column family, level and kind of filter.
 
 #include "aleph/inspect.h"
 
@@ -69,8 +70,9 @@ Inspection::Family DescribeFamily(const std::string& name,
           GetMemTableStats(*options.memtable_factory)};
 }
 
-// What a file of `family` is opened with. The database's own options stay out,
-// so that its statistics, LOG and caches see nothing of this.
+// The options to open a file of this column family with. Of the DBOptions only
+// the Env is passed on, so that reading leaves the database's statistics, LOG
+// and caches untouched.
 rocks::Options ReaderOptions(rocks::DB& db, const OptionsByFamily& families,
                              const std::string& family) {
   rocks::DBOptions database;
@@ -78,8 +80,9 @@ rocks::Options ReaderOptions(rocks::DB& db, const OptionsByFamily& families,
   if (const auto known = families.find(family); known != families.end()) {
     return {database, known->second};
   }
-  // The default family's are the best guess at how the file is compressed. No
-  // key is looked up, so any order serves.
+  // The caller gave no handle for this family. The default family's options are
+  // the best guess at how its files are compressed. No key is looked up, so the
+  // comparator does not matter.
   rocks::Options guess(database, families.at(rocks::kDefaultColumnFamilyName));
   guess.comparator = rocks::BytewiseComparator();
   guess.prefix_extractor = nullptr;
@@ -96,7 +99,7 @@ std::vector<InspectedFile> DescribeLiveFiles(rocks::DB& db,
     files.clear();
     std::vector<rocks::LiveFileMetaData> live;
     db.GetLiveFilesMetaData(&live);
-    // The upper levels' files are the first to go.
+    // Compactions delete the upper levels' files soonest, so read those first.
     std::stable_sort(
         live.begin(), live.end(),
         [](const auto& a, const auto& b) { return a.level < b.level; });
@@ -118,8 +121,8 @@ std::vector<Inspection::Level> SumByLevel(
     const std::vector<InspectedFile>& files) {
   struct Sum {
     Inspection::Level level;
-    // A file's share of its level's lookups is taken to be its share of the
-    // bytes, which RocksDB knows of every file.
+    // A file's fraction of its level's lookups is assumed to equal its fraction
+    // of the level's bytes, which RocksDB knows for every file.
     double weight = 0;
   };
   std::map<std::tuple<std::string, int, std::string>, Sum> sums;
@@ -183,7 +186,8 @@ ROCKSDB_NAMESPACE::Status aleph::Inspect(
     const std::vector<ROCKSDB_NAMESPACE::ColumnFamilyHandle*>& handles) try {
   namespace rocks = ROCKSDB_NAMESPACE;
   rocks::Status status = internal::CheckRocksDbVersion();
-  // That call declines, with all that follows from declining.
+  // On an unsupported RocksDB, RegisterPlugin() reports that aleph is off, and
+  // returns the error.
   if (!status.ok()) return RegisterPlugin();
   if (!internal::HasSstFileReader()) {
     return rocks::Status::NotSupported(

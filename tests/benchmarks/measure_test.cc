@@ -1,3 +1,6 @@
+// Tests the parts of benchmarks/support that need RocksDB, and the description
+// of filter blocks that they use.
+
 #include "benchmarks/support/measure.h"
 
 #include <gmock/gmock.h>
@@ -147,7 +150,8 @@ TEST(BlockFormat, OfBlocksThatHoldNoFilter) {
   }
 }
 
-// Bloom, which notes what its last builder was told.
+// A Bloom policy that records optimize_filters_for_memory as its last builder
+// saw it.
 struct SpyPolicy : rocksdb::FilterPolicy {
   const char* Name() const override { return "spy"; }
   const char* CompatibilityName() const override { return Name(); }

@@ -1,3 +1,5 @@
+// Tests the order of paired_timer's turns, and the items and times of each.
+
 #include "benchmarks/support/paired_timer.h"
 
 #include <gtest/gtest.h>

@@ -1,3 +1,5 @@
+// Tests the confidence intervals, against a worked example and by simulation.
+
 #include "benchmarks/support/statistics.h"
 
 #include <gtest/gtest.h>
@@ -33,12 +35,12 @@ TEST(PairedRatio, SaysWhenItCannotTell) {
 }
 
 struct Verdicts {
-  int called = 0;
-  int covered = 0;
+  int called_different = 0;
+  int contained_truth = 0;
 };
 
-// 1,000 comparisons on a machine whose load moves by 40%. Each timing has a
-// `jitter` of its own, and one in 25 is interrupted.
+// Simulates 1,000 comparisons on a machine whose load varies by 40%. Each
+// timing also has its own `jitter`, and one in 25 takes three times as long.
 Verdicts Simulate(size_t pairs, double jitter, double slowdown) {
   std::mt19937_64 random(pairs);
   std::lognormal_distribution<double> load(0, 0.4);
@@ -54,8 +56,9 @@ Verdicts Simulate(size_t pairs, double jitter, double slowdown) {
       peer.push_back(now * noise());
     }
     const Ratio ratio = *PairedRatio(ours, peer);
-    verdicts.called += ratio.difference == Difference::kClear ? 1 : 0;
-    verdicts.covered += ratio.low <= slowdown && slowdown <= ratio.high ? 1 : 0;
+    verdicts.called_different += ratio.difference == Difference::kClear ? 1 : 0;
+    verdicts.contained_truth +=
+        ratio.low <= slowdown && slowdown <= ratio.high ? 1 : 0;
   }
   return verdicts;
 }
@@ -63,31 +66,32 @@ Verdicts Simulate(size_t pairs, double jitter, double slowdown) {
 TEST(PairedRatio, HoldsTheTruthAndSeldomCallsEqualsDifferent) {
   for (const size_t pairs : {2, 3, 5, 6, 7, 12, 30, 200}) {
     const Verdicts equal = Simulate(pairs, 0.1, 1);
-    EXPECT_LE(equal.called, 20) << pairs;
-    EXPECT_GE(equal.covered, 980) << pairs;
+    EXPECT_LE(equal.called_different, 20) << pairs;
+    EXPECT_GE(equal.contained_truth, 980) << pairs;
   }
 }
 
 TEST(PairedRatio, CallsASlowdownOfFivePercent) {
-  EXPECT_GE(Simulate(200, 0.05, 1.05).called, 990);
-  EXPECT_GE(Simulate(20, 0.01, 1.05).called, 950);
+  EXPECT_GE(Simulate(200, 0.05, 1.05).called_different, 990);
+  EXPECT_GE(Simulate(20, 0.01, 1.05).called_different, 950);
 }
 
-TEST(ShareRatio, HoldsTheTruth) {
+TEST(FractionRatio, HoldsTheTruth) {
   constexpr int kTrials = 100'000;
   std::mt19937_64 random(1);
   std::binomial_distribution<int> ours(kTrials, 0.0005);
   std::binomial_distribution<int> peer(kTrials, 0.001);
   int covered = 0;
   for (int i = 0; i < 1000; ++i) {
-    const Ratio ratio = *ShareRatio(1.0 * ours(random) / kTrials,
-                                    1.0 * peer(random) / kTrials, kTrials);
+    const Ratio ratio = *FractionRatio(1.0 * ours(random) / kTrials,
+                                       1.0 * peer(random) / kTrials, kTrials);
     covered += ratio.low <= 0.5 && 0.5 <= ratio.high ? 1 : 0;
   }
   EXPECT_NEAR(covered, 990, 9);
-  EXPECT_EQ(ShareRatio(0, 0.01, kTrials)->difference, Difference::kClear);
-  EXPECT_EQ(ShareRatio(0.0099, 0.01, kTrials)->difference, Difference::kNoise);
-  EXPECT_FALSE(ShareRatio(0.01, 0, kTrials));
+  EXPECT_EQ(FractionRatio(0, 0.01, kTrials)->difference, Difference::kClear);
+  EXPECT_EQ(FractionRatio(0.0099, 0.01, kTrials)->difference,
+            Difference::kNoise);
+  EXPECT_FALSE(FractionRatio(0.01, 0, kTrials));
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+// Tests the alignment and escaping of text tables.
+
 #include "benchmarks/support/text_table.h"
 
 #include <gtest/gtest.h>

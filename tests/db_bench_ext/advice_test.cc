@@ -1,4 +1,4 @@
-// What --from_db advises, against what RocksDB then really does.
+// Checks the advice of --from_db against what RocksDB then really does.
 
 #include "benchmarks/tree/tree.h"
 #include "db_bench_ext/advice/survey.h"
@@ -121,7 +121,7 @@ TEST_F(AdviceTest, CountsOnlyTheFilesThatALookupAsks) {
   for (int i = 0; i < 4; ++i) WriteTable(5000, nullptr, 5000 * i);
   Words();
   EXPECT_NEAR(AdviceFor()["today"]["wasted_reads"].asDouble(), 9.5, 1);
-  // This one covers a quarter of the keys, and the next all of them.
+  // The first of these files spans a quarter of the keys, and the second all.
   WriteTable(500, nullptr, 2500, 10);
   WriteTable(500, nullptr, 0, 40);
   Words();
@@ -175,7 +175,7 @@ TEST_F(AdviceTest, KeepsFilesWithNoFilterOutOfTheSaving) {
   EXPECT_EQ(AdviceFor()["keys"], 5000);
 }
 
-TEST_F(AdviceTest, ReadsOneFilterOfEachLikenessPastItsAllowance) {
+TEST_F(AdviceTest, ReadsOnlyOneOfSimilarFiltersPastItsAllowance) {
   for (const std::string policy : {"bloomfilter:10", "alephfilter:16"}) {
     Open(Table("filter_policy=" + policy));
     for (int i = 0; i < 3; ++i) WriteTable(5000);
@@ -240,7 +240,7 @@ TEST_F(TreeAdviceTest, ComesTrueInARealTree) {
   EXPECT_LT(automatic.AbsentWaste(), 1.15 * bloom.AbsentWaste());
 }
 
-// Its shape changes the most from one moment to the next.
+// A universal tree's shape changes the most from one moment to the next.
 TEST_F(TreeAdviceTest, HoldsAtAnyMomentOfAUniversalTree) {
   tree::Recipe recipe;
   recipe.shape = tree::Shape::kUniversal;

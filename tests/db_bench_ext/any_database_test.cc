@@ -1,4 +1,5 @@
-// --from_db advises on whatever the owner can open, with none of their code.
+// --from_db must advise on any database that its application can open, without
+// that application's comparator, merge operator or other code.
 
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/merge_operator.h>
@@ -247,7 +248,8 @@ TEST_F(AnyDatabaseTest, ListsTheFilesThatRocksDbLists) {
   EXPECT_GT(listed.size(), 30);
   EXPECT_TRUE(listed == expected);
 
-  // A write that is under way takes back its whole group, and no more.
+  // Cutting off the end of the MANIFEST must undo a whole atomic group, and
+  // never one half of it.
   ASSERT_OK(db_->Put({}, "a", "value"));
   ASSERT_OK(db_->Put({}, kept, "a", "value"));
   ASSERT_OK(db_->Flush({}, {db_->DefaultColumnFamily(), kept}));

@@ -1,3 +1,6 @@
+// Tests how db_bench_ext parses its command line, and its messages for
+// mistakes.
+
 #include <rocksdb/version.h>
 
 #include "db_bench_ext/catalog.h"

@@ -1,3 +1,5 @@
+// Tests db_bench_ext's default scenario, which drives the real db_bench.
+
 #include <csignal>
 
 #include "db_bench_ext/driver/options_file.h"
@@ -82,13 +84,14 @@ TEST_F(CompareTest, WriteBuffersStayChargedToTheBlockCache) {
   const Strings pieces = absl::StrSplit(charged.err, "WriteBuffer(");
   EXPECT_EQ(pieces.size(), 1 + 3U);
 
-  // The evidence that each run is checked for shows the memtables in use.
+  // db_bench_ext checks that each run used its memtable, so success proves that
+  // ALEPH_OPTIONS took effect.
   const Json::Value section = Succeed(
       "--scenario=memtable --memtables=skiplist,bloom-tuned,aleph --repeats=1 "
       "--num=5000 --reads=1000 --threads=1 --db_write_buffer_size=999999999");
   EXPECT_THAT(section["commands"].toStyledString(),
               HasSubstr("ALEPH_OPTIONS is"));
-  // And that the SST filters have rejected absent prefixes.
+  // Here it checks that the SST filters rejected absent key prefixes.
   Succeed(
       "--scenario=prefix-seek --filters=none,aleph --repeats=1 --num=5000 "
       "--reads=1000 --db_write_buffer_size=999999999");

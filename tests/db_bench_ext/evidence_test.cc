@@ -1,5 +1,5 @@
-// Each test makes db_bench run without what was asked for, in a way that
-// db_bench itself does not notice.
+// Each test makes db_bench run without the filter or option that was asked for,
+// in a way that db_bench itself does not notice. db_bench_ext must notice.
 
 #include "tests/db_bench_ext/program.h"
 

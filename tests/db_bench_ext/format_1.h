@@ -1,4 +1,4 @@
-// The results behind format_1.json, which release 1.0 wrote from them.
+// The results from which release 1.0 wrote format_1.json.
 
 #pragma once
 

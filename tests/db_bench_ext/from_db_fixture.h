@@ -22,7 +22,7 @@ class FromDbTest : public ProgramTest {
     ProgramTest::TearDown();
   }
 
-  // `text`, on top of base_.
+  // base_ with the option string `text` applied.
   rocksdb::Options OptionsOf(const std::string& text) const {
     EXPECT_TRUE(RegisterPlugin().ok());
     rocksdb::Options options;
@@ -117,7 +117,8 @@ class FromDbTest : public ProgramTest {
     return {};
   }
 
-  // Expects success, and returns the terminal's words on one line.
+  // Runs --from_db, expects success, and returns its output joined into one
+  // line.
   std::string Words(const std::string& flags = "") {
     const Completed run =
         Launch("--from_db=db --json=out.json --repeats=1 " + flags);
@@ -125,7 +126,8 @@ class FromDbTest : public ProgramTest {
     return absl::StrJoin(Split(run.out, " \n"), " ");
   }
 
-  // Bloom built over what was read must equal the Bloom that RocksDB built.
+  // Expects the Bloom filters that --from_db builds over the files' keys to be
+  // as large as those that RocksDB built.
   void ExpectTheSameBloom(double tolerance = 0) {
     const Json::Value section = Succeed("--from_db=db --filters=bloom");
     const double today = Median(section, "today", "filter total");

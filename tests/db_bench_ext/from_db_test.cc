@@ -1,4 +1,5 @@
-// --from_db's listing, and the filters that it builds over real keys.
+// Tests --from_db's list of files, and the filters that it builds over real
+// keys.
 
 #include "tests/db_bench_ext/from_db_fixture.h"
 

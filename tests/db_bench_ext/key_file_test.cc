@@ -1,3 +1,5 @@
+// Tests --keys: reading a file of keys, and comparing filters over them.
+
 #include "db_bench_ext/data/key_file.h"
 
 #include "tests/db_bench_ext/program.h"

@@ -1,4 +1,5 @@
-// Outputs lose nothing: not to a full disk, odd text or a later release.
+// Tests that the outputs survive a full disk and unusual text, and that the
+// JSON keeps every field of format 1.
 
 #include <absl/strings/str_replace.h>
 

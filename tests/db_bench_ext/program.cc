@@ -6,7 +6,8 @@
 namespace aleph::bench {
 
 ProgramTest::ProgramTest() : folder_(::testing::TempDir()) {
-  // The name would break an unquoted command, or LD_PRELOAD.
+  // This is the program's $TMPDIR. Its name would break an unquoted command, or
+  // a path in LD_PRELOAD.
   std::filesystem::create_directory(PathOf("tmp: it's"));
 }
 

@@ -1,3 +1,5 @@
+// Tests how samples are summarised, and the text of each output format.
+
 #include "db_bench_ext/report/formats.h"
 #include "tests/db_bench_ext/program.h"
 

@@ -1,3 +1,6 @@
+// Runs each db_bench and build scenario at a small size, and checks its
+// figures.
+
 #include "tests/db_bench_ext/program.h"
 
 namespace aleph::bench {

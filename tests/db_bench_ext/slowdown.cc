@@ -1,7 +1,8 @@
-// Preloaded by scripts/timing. With SLOWDOWN set, it makes a program take 5%
-// more CPU time, evenly: at each tick of the profiling timer, it spins until it
-// has had its share. The ticks themselves cost time, so the programs that are
-// not slowed get them too.
+// A library that scripts/timing preloads, to check that a small slowdown is
+// detected. With SLOWDOWN set, it makes a program take 5% more CPU time, evenly
+// spread: at each tick of the profiling timer, it spins until the total spin is
+// a fixed fraction of the program's own time. The ticks themselves cost time,
+// so programs that are not slowed get them too.
 
 #include <sys/time.h>
 
@@ -13,9 +14,9 @@
 
 namespace {
 
-// Spinning also costs a program more turns on its shared core, each of which
-// starts with cold caches. That brings 4.4% to about 5%, which the script
-// shows.
+// Spinning also gives a program more turns on the core that it shares, and each
+// turn starts with cold caches. So spinning for 4.4% slows it by about 5%, as
+// scripts/timing shows.
 constexpr int64_t kSpinPerThousand = 44;
 
 int64_t per_thousand = 0;

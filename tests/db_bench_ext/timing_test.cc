@@ -1,4 +1,5 @@
-// How runs are paired. scripts/timing checks how well that works.
+// Tests that db_bench processes run side by side when they should, and by the
+// wall clock otherwise. scripts/timing checks how precise the timings are.
 
 #include <csignal>
 

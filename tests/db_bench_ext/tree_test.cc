@@ -1,3 +1,6 @@
+// Tests the scenarios tree and tree-disk, which fill a database for each
+// filter.
+
 #include "benchmarks/tree/tree.h"
 
 #include "tests/db_bench_ext/program.h"
@@ -10,8 +13,7 @@ using TreeTest = ProgramTest;
 constexpr const char* kAbsent = "wasted reads, absent";
 constexpr const char* kPresent = "wasted reads, present";
 
-// Trees wait for the disk at each flush, so those that only count are in
-// memory.
+// A tree on disk waits at each flush, so tests that need no disk use /dev/shm.
 TEST_F(TreeTest, ShowsRibbonTwiceBesideTheTwoSettings) {
   const Json::Value whole = Succeed(
       "--scenario=tree --db=/dev/shm --num=80000 --keys_per_flush=1000 "

@@ -1,4 +1,5 @@
-// aleph::Inspect() and aleph_inspect(), against what the database then does.
+// Checks what aleph::Inspect() and aleph_inspect() report against what the
+// database really does.
 
 #include "aleph/inspect.h"
 
@@ -38,8 +39,8 @@ std::vector<std::string> RowsOf(rocks::DB& db) {
   return rows;
 }
 
-// The reads that lookups of the odd keys up to `end` wasted on `level`, for
-// each lookup, counted as docs/switching.md shows.
+// Looks up the odd keys below `end`, which are absent, and returns the reads
+// wasted on `level` per lookup. They are counted as docs/switching.md shows.
 double WastedReads(rocks::DB& db, int level, int end) {
   rocks::SetPerfLevel(rocks::PerfLevel::kEnableCount);
   rocks::PerfContext* perf = rocks::get_perf_context();
@@ -216,7 +217,8 @@ TEST(Inspect, ReadsFilesWhoseTimestampsWereNotKept) {
 #endif
 
 #if ALEPH_ROCKSDB_AT_LEAST(10, 10)
-// Its files name it, and no registry has that name.
+// A compression manager that is in no registry, so that its files can be read
+// only with their column family's options.
 class PrivateCompression : public rocks::CompressionManagerWrapper {
  public:
   explicit PrivateCompression(const char* name)
@@ -303,7 +305,8 @@ TEST_F(InspectFromC, GivesTheSameRows) {
             HasSubstr(text), HasSubstr("was given a null database")));
 }
 
-// As the loggers of RocksDB's Java and C bindings do, it trusts its callers.
+// Like the loggers of RocksDB's Java and C bindings, this one does not check a
+// message's level, and relies on its caller to do so.
 class UncheckingLogger : public rocks::Logger {
  public:
   explicit UncheckingLogger(rocks::InfoLogLevel level) : Logger(level) {}
@@ -330,7 +333,7 @@ TEST(Log, KeepsToTheLoggersLevel) {
   }
 }
 
-// The way out that docs/switching.md describes.
+// Follows the steps in docs/switching.md for removing aleph from a database.
 TEST(Draining, KeepsEveryFileFilteredUntilThePluginCanGo) {
   constexpr int kEnd = 8000;
   const std::pair<std::string, std::string> cases[] = {
