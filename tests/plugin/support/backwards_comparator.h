@@ -6,19 +6,22 @@
 #include <rocksdb/comparator.h>
 #include <rocksdb/slice.h>
 
+#include <algorithm>
 #include <string>
-#include <string_view>
 
 namespace aleph::test {
 
 struct BackwardsComparator : rocksdb::Comparator {
   const char* Name() const override { return "app.Backwards"; }
   int Compare(const rocksdb::Slice& a, const rocksdb::Slice& b) const override {
-    const auto reversed = [](const rocksdb::Slice& key) {
-      const std::string_view view = key.ToStringView();
-      return std::string(view.rbegin(), view.rend());
-    };
-    return reversed(a).compare(reversed(b));
+    const char* in_a = a.data() + a.size();
+    const char* in_b = b.data() + b.size();
+    for (size_t left = std::min(a.size(), b.size()); left > 0; --left) {
+      const int difference = static_cast<unsigned char>(*--in_a) -
+                             static_cast<unsigned char>(*--in_b);
+      if (difference != 0) return difference;
+    }
+    return (a.size() > b.size()) - (a.size() < b.size());
   }
   void FindShortestSeparator(std::string*,
                              const rocksdb::Slice&) const override {}
