@@ -140,8 +140,9 @@ void PrefixTable::RefillFromOverflow(uint64_t range) noexcept {
          --tries) {
       const auto [prefix, copies] = *next++;
       const RunLocation location = LocateRun(prefix);
-      if (Length(prefix) < location.AddressBits() || !HasRoom(location))
+      if (Length(prefix) < location.AddressBits() || !HasRoom(location)) {
         continue;
+      }
       AddSlot(prefix, copies);
       overflow_.Remove(prefix, copies);
     }
