@@ -3,7 +3,7 @@
 # files of every compression library.
 #
 # With ALEPH_ROCKSDB_SOURCE_DIR, the headers are those of that source tree, the
-# uninstalled ones included, and any release will do that compiles.
+# uninstalled ones included, and any release is accepted if aleph compiles against it.
 #
 # Sets ALEPH_ROCKSDB_FOUND, and when that is true:
 #   ALEPH_ROCKSDB_VERSION, ALEPH_ROCKSDB_LIBRARY, ALEPH_ROCKSDB_INCLUDE_DIR
@@ -57,7 +57,7 @@ function(aleph_add_rocksdb_target)
     set(standard 20)
   endif()
 
-  # A prefix such as conda's brings the newer C++ runtime that its RocksDB needs.
+  # An installation such as conda's has its own, newer C++ library, which its RocksDB needs.
   set(libraries "${ALEPH_ROCKSDB_LIBRARY}")
   cmake_path(GET ALEPH_ROCKSDB_LIBRARY PARENT_PATH folder)
   if(NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES
@@ -70,7 +70,7 @@ function(aleph_add_rocksdb_target)
   set(CMAKE_CXX_STANDARD ${standard})
   set(CMAKE_REQUIRED_INCLUDES "${ALEPH_ROCKSDB_INCLUDE_DIR}")
   set(CMAKE_REQUIRED_LIBRARIES ${libraries})
-  # A host's library may leave symbols to its program, as a Node module does.
+  # A host's library may expect its program to define some symbols, as a Node module does.
   set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:--allow-shlib-undefined)
   check_cxx_source_compiles([[
     #include <rocksdb/customizable.h>
@@ -85,7 +85,7 @@ function(aleph_add_rocksdb_target)
   target_link_libraries(aleph_rocksdb INTERFACE ${libraries})
   target_compile_features(aleph_rocksdb INTERFACE cxx_std_${standard})
 
-  # The rest reaches only this project's targets, and not a user's programs.
+  # The options below apply only to this project's targets, not to a user's programs.
   cmake_language(DEFER DIRECTORY "${PROJECT_SOURCE_DIR}"
     CALL aleph_mark_own_targets "${PROJECT_SOURCE_DIR}")
   set(own "$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:$<TARGET_PROPERTY:ALEPH_OWN>>>")
@@ -93,7 +93,7 @@ function(aleph_add_rocksdb_target)
     target_compile_options(aleph_rocksdb INTERFACE $<${own}:-fno-rtti>)
   endif()
   if(ALEPH_ROCKSDB_SOURCE_DIR)
-    # The headers' inline code would otherwise name counters that a host may lack.
+    # Without NPERF_CONTEXT, the headers' inline code would use counters that a host may lack.
     foreach(option -DALEPH_IN_TREE -DROCKSDB_PLATFORM_POSIX -DOS_LINUX -DNPERF_CONTEXT
         "-isystem${ALEPH_ROCKSDB_SOURCE_DIR}")
       target_compile_options(aleph_rocksdb INTERFACE "$<${own}:${option}>")
@@ -117,8 +117,9 @@ if(NOT ALEPH_ROCKSDB_SOURCE_DIR)
   aleph_require_supported_rocksdb(${ALEPH_ROCKSDB_VERSION})
 endif()
 
-# Only beside the headers, and only shared: a private copy of RocksDB inside the
-# plugin would have a registry of its own, which no program reads.
+# The library must be in the same installation as the headers, and must be shared.
+# A static RocksDB inside the plugin would have its own object registry, which the
+# program's RocksDB would never read.
 cmake_path(GET ALEPH_ROCKSDB_INCLUDE_DIR PARENT_PATH aleph_rocksdb_prefix)
 find_library(ALEPH_ROCKSDB_LIBRARY librocksdb.so NO_DEFAULT_PATH
   PATHS "${aleph_rocksdb_prefix}"

@@ -105,7 +105,7 @@ void PlanRun(Plan& plan) {
   Strings chosen = flags.TakeList("scenario");
   if (Contains(chosen, "all")) chosen = names;
   if (chosen.empty() && !folder && !key_file) chosen = {names[0]};
-  names.emplace_back("all");  // So that an error message lists it.
+  names.emplace_back("all");  // An error message then lists "all" too.
 
   for (const std::string& name : chosen) {
     plan.BeginScenario(name);

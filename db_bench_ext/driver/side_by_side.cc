@@ -57,7 +57,8 @@ class Runner {
     fcntl(output_, F_SETSIG, SIGSTOP);
     fcntl(output_, F_SETFL, O_NONBLOCK | O_ASYNC);
     child_.emplace(command, [&] {
-      setpgid(0, 0);  // So that signals also reach what a wrapper starts.
+      // In a group of its own, signals also reach a wrapper script's children.
+      setpgid(0, 0);
       sched_setaffinity(0, sizeof(core), &core);
       fcntl(output_, F_SETOWN, -getpid());
       dup2(ends[1], STDOUT_FILENO);

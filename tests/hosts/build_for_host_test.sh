@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: build_for_host_test.sh SOURCE_DIR HOSTS_DIR LIBRARY RELEASE
 #
-# What scripts/build-for-host finds in each kind of host. scripts/hosts builds too.
+# Checks what scripts/build-for-host finds in each kind of host, without building.
+# scripts/hosts tests the builds.
 
 set -euo pipefail
 script=$1/scripts/build-for-host hosts=$2 library=$3 release=$4

@@ -20,7 +20,8 @@ class OwnSettings : public HostTest {
                        Program("own_settings"), part, last_folder});
   }
 
-  // The options that RocksDB's LOG lists, but for addresses and folders.
+  // The options that RocksDB's LOG lists, without addresses and folders, which
+  // differ between runs.
   std::vector<std::string> LoggedOptions() const {
     std::vector<std::string> options;
     for (const auto& line :
@@ -65,7 +66,7 @@ TEST_F(OwnSettings, ADatabaseOptionLeavesTheOthers) {
               HasSubstr("remote jobs 1, file=\n"));
   EXPECT_EQ(LoggedOptions(), expected);
 
-  // RocksDB's own functions lose this one even where a string names it.
+  // RocksDB's own option parser drops this option even when a string names it.
   for (const std::string value : {"0", "1"}) {
     Run("database", "write_dbid_to_manifest=" + value);
     EXPECT_THAT(LoggedOptions(),

@@ -12,7 +12,8 @@ constexpr char kDbBench[] = ALEPH_TOOLS_DIR "/db_bench";
 constexpr char kLdb[] = ALEPH_TOOLS_DIR "/ldb";
 constexpr char kSstDump[] = ALEPH_TOOLS_DIR "/sst_dump";
 
-// The ways in which every_open.cc reaches an ordinary family.
+// The calls through which every_open.cc opens or creates an ordinary column
+// family.
 std::vector<std::string> OrdinaryWays() {
   std::vector<std::string> ways = {
       "open",      "create",         "create-names", "create-list",
@@ -287,7 +288,8 @@ TEST_F(StockTools, LdbGivesTheSameAnswers) {
   ExpectOnlyAlephFiles(with);
 }
 
-// ldb starts from the OPTIONS file, and so from the policy of the run before.
+// ldb reads the OPTIONS file, so its own policy is the one from the previous
+// run.
 TEST_F(StockTools, APolicyInheritsNothingFromTheLastOne) {
   const std::string db = Folder();
   const auto saved_after = [&](const std::string& table) {

@@ -85,7 +85,8 @@ TEST_F(Survival, LoadedByADescriptorThatIsThenClosed) {
   }
 }
 
-// A C++ library of the system's would shadow a newer one that the host brings.
+// If a loader brought in the system's C++ library, that would hide a newer one
+// that the host ships.
 TEST_F(Survival, TheLoadersBringNoOtherLibrary) {
   for (const char* preload : {kPreload, kPreloadRegistering}) {
     EXPECT_THAT(RunProgram({preload, kBothParts, "cat", "/proc/self/maps"}),
@@ -178,7 +179,8 @@ TEST_F(OtherReleaseSurvival, BesideItsOwnInOneProcess) {
   for (const bool own : {own_is_newer, !own_is_newer}) {
     words.push_back(Program(own ? "own_module.so" : "other_module.so"));
   }
-  // Two builds that define the same gflags end their host, aleph or not.
+  // Two builds of RocksDB that define the same gflags abort their host, with or
+  // without aleph.
   const std::string without_aleph = "'" + words[2] + "' '' '" + Folder() +
                                     "/plain' '" + words[5] + "' '" + words[6] +
                                     "' 2>&1 | grep -q 'defined more than once'";

@@ -1,5 +1,6 @@
-// Holds plugin/compat's declarations against RocksDB's real headers.
-// scripts/in-tree compiles this file twice, once with each, and links the two.
+// Checks that the classes declared in plugin/compat match RocksDB's real
+// headers. scripts/in-tree compiles this file once with each, and links the two
+// together.
 
 #include <cstdint>
 #include <cstdio>
@@ -25,8 +26,9 @@ using rocksdb::FilterBitsReader;
 using rocksdb::Slice;
 using Buffer = std::unique_ptr<const char[]>;
 
-// In the Itanium ABI, a pointer to a virtual function is its place in the
-// vtable. The signature is given, so another one does not compile.
+// In the Itanium ABI, a pointer to a virtual function holds its offset in the
+// vtable. The caller states the signature, so a changed signature does not
+// compile.
 template <typename Signature, typename Class>
 std::string Slot(const char* name, Signature Class::*function) {
   uintptr_t place = 0;
@@ -34,7 +36,8 @@ std::string Slot(const char* name, Signature Class::*function) {
   return std::string("  ") + name + " at " + std::to_string(place) + "\n";
 }
 
-// A derived class's first function comes after all of its base's.
+// A derived class's first new virtual function comes after all those of its
+// base, so its offset counts them.
 template <typename Base>
 std::string Extent(const char* name) {
   struct Derived : Base {
@@ -78,7 +81,8 @@ std::string Interfaces() {
 
 }  // namespace
 
-// What plugin/compat declares, and what it finds inside real objects.
+// The offsets that plugin/compat declares, and the fields that it reads from
+// real objects.
 std::string Declared(const rocksdb::LookupKey& key,
                      const rocksdb::MemTableRep::KeyComparator& comparator);
 

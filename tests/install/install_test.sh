@@ -77,7 +77,8 @@ test_fetch_content() {
   grep -x 'CMAKE_BUILD_TYPE:STRING=' build/CMakeCache.txt || fail "aleph set the build type"
 }
 
-# CMake searches a root that has xxHash alone, and RocksDB's headers are traps.
+# Builds as if RocksDB were not installed: CMake searches only a folder that has
+# xxHash, and each of RocksDB's headers is replaced by one with an #error.
 test_core_only() {
   copy_checkout
   mkdir -p root/usr/include traps/rocksdb
@@ -101,8 +102,9 @@ test_core_only() {
   grep "no component 'rocksdb'" log
 }
 
-# Other tests are using the checkout, so it cannot be deleted. An installation
-# that has moved and names no path there, __FILE__ aside, cannot miss it.
+# The installed programs must work without the checkout, but other tests are using
+# it, so it cannot be deleted. Instead this checks that no installed file has a
+# path into the checkout, other than a source file's name from __FILE__.
 test_programs() {
   install_build
   find prefix -type f -exec cat {} + | tr '\0' '\n' | grep -aF -e "$source_dir" -e "$build_dir" |

@@ -105,8 +105,8 @@ TEST_F(Processes, StockToolsWorkWithAndWithoutThePreload) {
     EXPECT_TRUE(Contains(tool(sst_dump, {"--show_properties"}),
                          "filter policy name: alephfilter"));
 
-    // A tool that writes saves its own options, so they last only if it knows
-    // them.
+    // ldb saves a new OPTIONS file when it writes, so aleph's options survive
+    // only if ldb has the plugin.
     tool(ldb, {"put", Key(0), Key(0)});
     tool(ldb, {"compact"});
     EXPECT_TRUE(

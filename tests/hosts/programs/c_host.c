@@ -1,4 +1,4 @@
-/* A host that uses RocksDB through its C API, and is not linked with aleph.
+/* A host that uses RocksDB through its C API, and calls nothing of aleph's.
  *
  *   c_host DB [LIBRARY]
  *

@@ -1,5 +1,6 @@
-// A host that fixes its options in code, and hands them to RocksDB in every way
-// there is. It prints what became of them, a line for each way.
+// A host that sets its options in code, and passes them to RocksDB through
+// every function that takes them. For each function, it prints a line with the
+// options that took effect.
 //
 //   every_open FOLDER
 
@@ -92,7 +93,7 @@ class Host {
       handles.clear();
       db.reset();
     };
-    // `db` is set only once the statement with Opened() is over.
+    // Opened() sets `db` only at the end of the statement that it is in.
     rocks::Status status;
     using rocks::DB;
     status = DB::Open(options_, Path(), all, &handles, Opened(db).out());
@@ -209,7 +210,8 @@ class Host {
                 reader.GetTableProperties()->filter_policy_name.c_str());
   }
 
-  // Shows the last of `handles`, or the default family, and deletes them all.
+  // Prints the options of the last of `handles`, or of the default column
+  // family if there are none, and deletes the handles.
   void Show(const char* way, rocks::DB& db, const Handles& handles = {}) const {
     auto* family = handles.empty() ? db.DefaultColumnFamily() : handles.back();
     const rocks::Options options = db.GetOptions(family);

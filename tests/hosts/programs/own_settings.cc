@@ -1,5 +1,5 @@
-// A host with settings of its own that an option string could disturb. Each
-// part prints what became of one kind.
+// A host with settings of its own, which ALEPH_OPTIONS could disturb. The first
+// argument picks one kind of setting, and the program prints its effect.
 //
 //   own_settings memtables|database|lists|scans|seeks FOLDER
 
@@ -63,7 +63,8 @@ rocks::PerfContext& Counters() {
   return *rocks::get_perf_context();
 }
 
-// In no registry, and with a name that RocksDB would not know.
+// This class is not in RocksDB's registry, so RocksDB cannot recreate it from
+// its name.
 struct OwnMemTables : rocks::SkipListFactory {
   const char* Name() const override { return "OwnMemTables"; }
   std::string GetId() const override { return Name(); }
@@ -104,8 +105,9 @@ void MemTables(const std::string& folder) {
   show("own-saved", Open(Saved(folder + "/own"), folder + "/own-saved"));
 }
 
-// The fields that some release drops when it applies an option string. Each
-// compaction goes to OpenAndCompact(), whose tables have no filter.
+// Sets the fields of DBOptions that some RocksDB releases drop when they apply
+// an option string. Each compaction runs in OpenAndCompact(), with table
+// options that have no filter.
 void DatabaseFields(const std::string& path) {
   rocks::Options options = Base();
   options.write_dbid_to_manifest = !options.write_dbid_to_manifest;
@@ -137,7 +139,7 @@ void DatabaseFields(const std::string& path) {
             << ", file=" << files.begin()->second->filter_policy_name << '\n';
 }
 
-// Neither has a name, as few listeners do.
+// Neither of these listeners overrides Name(). Few real listeners do.
 template <int kWhich>
 struct FlushCounter : rocks::EventListener {
   void OnFlushBegin(rocks::DB*, const rocks::FlushJobInfo&) override {

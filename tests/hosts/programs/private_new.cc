@@ -1,5 +1,6 @@
-// An allocator that only one module and its libraries see, as jemalloc is in
-// some Python modules. Its blocks and malloc()'s cannot be freed by each other.
+// An allocator that only one module and its libraries use, like jemalloc in
+// some Python modules. free() cannot release its blocks, and it cannot release
+// malloc()'s.
 
 #include <cstddef>
 #include <cstdlib>

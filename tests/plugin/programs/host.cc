@@ -79,7 +79,8 @@ int main(int argc, char** argv) {
   }
   if (arguments.size() > 3) {
     void* library = dlopen(arguments[3].c_str(), RTLD_NOW);
-    // What it registered must outlive the handle.
+    // The factories that the library registered must still work after
+    // dlclose().
     if (library == nullptr || dlclose(library) != 0) {
       std::printf("%s\n", dlerror());
       return EXIT_FAILURE;
