@@ -67,9 +67,12 @@ FileRates::~FileRates() {
   WithRule([&](RateRule& rule) {
     const double bits_per_key =
         8 * static_cast<double>(bytes_) / static_cast<double>(keys_);
+    // The rule assumes that Bloom has the goal's rate in every file. Adding
+    // what Bloom gains by rounding keeps the difference between the two true.
+    const double rate = MeanRate() + rounding_sum_ / static_cast<double>(keys_);
     if (const auto file = Outline()) {
       rule.Add(goal_, found_.options, *file,
-               {MeanRate(), bits_per_key, choice_.share});
+               {rate, bits_per_key, choice_.share});
     }
   });
 }
@@ -101,7 +104,10 @@ BuildPlan FileRates::Plan(BlockBuilder& builder) {
   if (bloom_bits_) {
     // Bloom rounds a small block up, so it wastes less there than it is set to.
     const double least = TableOptions().rate / BlockBuilder::kRateLeeway;
-    rate *= RoundedBloomRate(*bloom_bits_, builder.Count()) / goal_.OneRate();
+    const double bloom_rate = RoundedBloomRate(*bloom_bits_, builder.Count());
+    rounding_sum_ +=
+        (goal_.OneRate() - bloom_rate) * static_cast<double>(builder.Count());
+    rate *= bloom_rate / goal_.OneRate();
     rate = std::max(rate, std::min(choice_.rate, least));
   }
   const BuildPlan plan =

@@ -63,6 +63,8 @@ class FileRates {
   uint64_t keys_ = 0;
   uint64_t bytes_ = 0;
   double rate_sum_ = 0;
+  // Keys times the rate that Bloom would gain by rounding their block up.
+  double rounding_sum_ = 0;
   double allowed_bytes_ = 0;
 };
 
