@@ -17,7 +17,6 @@ namespace aleph::tree {
 namespace {
 
 constexpr uint64_t kFlushesPerOpen = 25;
-constexpr size_t kKeyBytes = 12;
 
 void Require(const rocksdb::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.ToString());
@@ -129,10 +128,12 @@ void Tree::Flush() {
   for (uint64_t i = 0; i < recipe_.keys_per_flush; ++i) {
     const double draw =
         static_cast<double>(Scramble(i, flushes_) % 1000) / 1000;
-    const bool old =
+    const bool to_earlier_key =
         written_ != 0 && draw < recipe_.deletes + recipe_.overwrites;
-    const uint64_t index = old ? Scramble(i, ~flushes_) % written_ : written_++;
-    writes.emplace_back(Present(index), old && draw < recipe_.deletes);
+    const uint64_t index =
+        to_earlier_key ? Scramble(i, ~flushes_) % written_ : written_++;
+    writes.emplace_back(Present(index),
+                        to_earlier_key && draw < recipe_.deletes);
   }
   // The memtable takes keys in order several times as fast.
   std::sort(writes.begin(), writes.end());
@@ -150,7 +151,7 @@ void Tree::Flush() {
 }
 
 Counts Tree::Count(int lookups) {
-  Counts counts{1, static_cast<double>(lookups), {}};
+  Counts counts = LookUp(lookups);
   rocksdb::TablePropertiesCollection tables;
   Require(db_->GetPropertiesOfAllTables(&tables));
   std::vector<rocksdb::LiveFileMetaData> files;
@@ -162,7 +163,11 @@ Counts Tree::Count(int lookups) {
     counts.levels[file.level].filter_bytes +=
         static_cast<double>(table.filter_size);
   }
+  return counts;
+}
 
+Counts Tree::LookUp(int lookups) {
+  Counts counts{1, static_cast<double>(lookups), {}};
   const rocksdb::PerfLevel before = rocksdb::GetPerfLevel();
   rocksdb::SetPerfLevel(rocksdb::kEnableCount);
   rocksdb::PerfContext& perf = *rocksdb::get_perf_context();
@@ -170,22 +175,22 @@ Counts Tree::Count(int lookups) {
     perf.ClearPerLevelPerfContext();
     perf.EnablePerLevelPerfContext();
     std::string value;
-    const int weight = present ? recipe_.present_weight : 1;
-    for (int i = 0; i < lookups; i += weight) {
-      const uint64_t index = Draw(written_);
+    for (int i = 0; i < lookups; ++i) {
+      const uint64_t index = RandomBelow(written_);
       const std::string key = present ? Present(index) : Absent(index);
       const rocksdb::Status status = db_->Get({}, key, &value);
       if (!status.IsNotFound()) Require(status);
-      const bool kept = recipe_.deletes == 0 && recipe_.shape != Shape::kFifo;
-      if (present ? kept && !status.ok() : status.ok()) {
+      const bool keeps_every_key =
+          recipe_.deletes == 0 && recipe_.shape != Shape::kFifo;
+      if (present ? keeps_every_key && !status.ok() : status.ok()) {
         throw std::runtime_error("the database gave a wrong answer");
       }
     }
     for (const auto& [level, seen] : *perf.level_to_perf_context) {
       LevelCounts& sum = counts.levels[static_cast<int>(level)];
       (present ? sum.present_wasted : sum.absent_wasted) +=
-          weight * static_cast<double>(seen.bloom_filter_full_positive -
-                                       seen.bloom_filter_full_true_positive);
+          static_cast<double>(seen.bloom_filter_full_positive -
+                              seen.bloom_filter_full_true_positive);
       if (present) continue;
       sum.absent_asked += static_cast<double>(seen.bloom_filter_full_positive +
                                               seen.bloom_filter_useful);
@@ -209,8 +214,8 @@ std::string Tree::KeyOf(uint64_t number) const {
   return key;
 }
 
-uint64_t Tree::Draw(uint64_t bound) {
-  return Scramble(draws_++, recipe_.seed + 1) % bound;
+uint64_t Tree::RandomBelow(uint64_t bound) {
+  return Scramble(random_count_++, recipe_.seed + 1) % bound;
 }
 
 void Tree::WaitForCompactions() {
@@ -223,8 +228,8 @@ void Tree::WaitForCompactions() {
   const auto version = [&] {
     return property(rocksdb::DB::Properties::kCurrentSuperVersionNumber);
   };
-  // Pausing waits for the jobs that are scheduled, and continuing schedules
-  // the next. The tree is at rest once a round changes nothing.
+  // Pausing waits for the compactions that are scheduled, and continuing
+  // schedules the next ones. None is left once a round changes no file.
   for (uint64_t before = 0; before != version();) {
     before = version();
     Require(db_->PauseBackgroundWork());

@@ -1,5 +1,6 @@
-// Fills a real database flush by flush, and counts what its filters take and
-// waste. These are counts, not times, so they need no quiet machine.
+// Fills a real database one flush at a time, and counts the size of its filters
+// and the reads that their false positives waste. These are counts, not times,
+// so other work on the machine does not disturb them.
 //
 //   Recipe recipe;
 //   recipe.policy = PolicyNamed("alephfilter:10:auto");
@@ -33,14 +34,19 @@ enum class Shape {
   kBulkLoad,  // No compaction until one full one at the end.
 };
 
-// What was counted at some moments, summed. A figure is a ratio of two sums.
+// The counts of one LSM level, summed over the moments at which they were
+// taken.
 struct LevelCounts {
   double keys = 0;  // Entries of the filters.
   double filter_bytes = 0;
+  // False positives, in lookups of absent keys and of present keys.
   double absent_wasted = 0;
   double present_wasted = 0;
-  double absent_asked = 0;  // Filters, by the lookups of absent keys.
+  double absent_asked = 0;  // Filters that the lookups of absent keys asked.
 };
+
+// The counts of a whole tree. Each figure is a ratio of two sums, and so a mean
+// over the moments.
 struct Counts {
   LevelCounts Total() const;
   double BitsPerKey() const;
@@ -54,9 +60,13 @@ struct Counts {
   std::map<int, LevelCounts> levels;
 };
 
-// One moment proves nothing, so a figure is a mean over this many flushes.
+// The number of sorted runs rises and falls as level 0 fills and is compacted,
+// so a figure is a mean over this many flushes.
 inline constexpr int kCountedFlushes = 48;
 
+inline constexpr size_t kKeyBytes = 12;
+
+// How a tree is opened and written.
 struct Recipe {
   Shape shape = Shape::kLeveled;
   // Called at each open. Null means no filter.
@@ -66,19 +76,19 @@ struct Recipe {
       adjust;
   // Called after each flush. It may throw.
   std::function<void()> flushed;
-  // The sizes of files and levels follow these two.
+  // The target sizes of files and levels are in proportion to these two.
   uint64_t keys_per_flush = 8000;
   size_t value_bytes = 5;
-  // The shares of writes that go to a key already written.
+  // The fractions of writes that overwrite, and that delete, an earlier key.
   double overwrites = 0;
   double deletes = 0;
   uint64_t seed = 0;
-  // If set, a key's place in the order, from its number and 64 random bits.
+  // If set, gives the first 8 bytes of a key, and so its place in the key
+  // order, from the key's number and 64 random bits.
   std::function<uint64_t(uint64_t number, uint64_t random)> place;
-  // Of each kind, at each counted moment.
+  // Fill() looks up this many absent keys after each counted flush, and as many
+  // present ones.
   int lookups = 2000;
-  // Present keys are slower, so one lookup may stand for this many.
-  int present_weight = 1;
 };
 
 // A Recipe::policy for a value of the filter_policy option.
@@ -97,23 +107,27 @@ class Tree {
 
   // One batch of writes, a flush, and the compactions that follow from it.
   void Flush();
+  // The counts of this moment, from `lookups` absent keys and as many present
+  // ones. Throws if the database gives a wrong answer.
   Counts Count(int lookups);
+  // The same without the filters' keys and bytes, which are slow to gather.
+  Counts LookUp(int lookups);
 
-  // Keys of 12 bytes. Present(i) has been written for every i below Written(),
+  // Keys of kKeyBytes. Present(i) has been written for every i below Written(),
   // and Absent(i) sorts next to it.
   std::string Present(uint64_t i) const { return KeyOf(2 * i); }
   std::string Absent(uint64_t i) const { return KeyOf(2 * i + 1); }
   uint64_t Written() const { return written_; }
 
   rocksdb::DB& db() { return *db_; }
-  // Those of the last open.
+  // The options with which the database was last opened.
   const rocksdb::Options& options() const { return options_; }
   void Open();
   void Close() { db_.reset(); }
 
  private:
   std::string KeyOf(uint64_t number) const;
-  uint64_t Draw(uint64_t bound);
+  uint64_t RandomBelow(uint64_t bound);
   void WaitForCompactions();
 
   const std::string folder_;
@@ -122,7 +136,7 @@ class Tree {
   std::unique_ptr<rocksdb::DB> db_;
   uint64_t written_ = 0;
   uint64_t flushes_ = 0;
-  uint64_t draws_ = 0;
+  uint64_t random_count_ = 0;
 };
 
 }  // namespace aleph::tree

@@ -1,3 +1,13 @@
+# A library of its own, because it needs optimising and the tests do not.
+add_library(filter_meter STATIC filter_meter.cc)
+target_compile_options(filter_meter PRIVATE -O1)
+target_link_libraries(filter_meter PUBLIC aleph_tree)
+
 aleph_add_test(levels_test
-  SOURCES families_test.cc promises_test.cc ../support/database.cc ../support/observers.cc
-  LIBRARIES aleph_tree)
+  SOURCES
+    families_test.cc
+    meter_test.cc
+    promises_test.cc
+    ../support/database.cc
+    ../support/observers.cc
+  LIBRARIES filter_meter)

@@ -1,9 +1,8 @@
-// One policy for many families and databases, and where it gives one rate.
-
-#include <rocksdb/perf_context.h>
-#include <rocksdb/perf_level.h>
+// Rates by level where one policy object serves several column families or
+// databases, and the cases in which every file gets the same rate.
 
 #include <array>
+#include <functional>
 
 #include "tests/plugin/levels/small_tree.h"
 #include "tests/plugin/support/backwards_comparator.h"
@@ -13,16 +12,17 @@
 namespace aleph::test {
 namespace {
 
+// Every tree that is made from the result has the same policy object.
 tree::Recipe SharingOnePolicy(const char* policy) {
   tree::Recipe recipe;
   recipe.policy = [shared = tree::PolicyNamed(policy)()] { return shared; };
   recipe.keys_per_flush = 1000;
-  recipe.lookups = 1000;
+  recipe.lookups = 16;  // For Tree::Fill(), where it only checks answers.
   return recipe;
 }
 
-// A second family in `large`'s database, with a twentieth of its writes and the
-// same options.
+// A second column family in the database of `large`, with the same options and
+// a twentieth of the writes.
 class TinyFamily {
  public:
   explicit TinyFamily(SmallTree& large) : large_(large) {
@@ -39,82 +39,71 @@ class TinyFamily {
     Require(large_->db().Flush({}, family_.get()));
   }
 
-  rocks::ColumnFamilyHandle* handle() { return family_.get(); }
+  Figures Measure() { return meter_.Measure(*large_, family_.get(), keys_); }
+
+  void ExpectFilteredLookups() {
+    const uint64_t rejections = SstRejections([this] {
+      for (uint64_t i = 0; i < keys_; i += 10) {
+        EXPECT_TRUE(Get(large_->db(), large_->Present(i), {}, family_.get()));
+        EXPECT_FALSE(Get(large_->db(), large_->Absent(i), {}, family_.get()));
+      }
+    });
+    EXPECT_GT(rejections, keys_ / 10);
+  }
 
  private:
   SmallTree& large_;
   std::unique_ptr<rocks::ColumnFamilyHandle> family_;
   uint64_t keys_ = 0;
+  FilterMeter meter_;
 };
 
-tree::Counts CountFamily(SmallTree& tree, rocks::ColumnFamilyHandle* family) {
-  constexpr int kLookups = 1000;
-  tree::Counts counts{1, kLookups, {}};
-  tree::LevelCounts& all = counts.levels[0];
-  rocks::TablePropertiesCollection tables;
-  Require(tree->db().GetPropertiesOfAllTables(family, &tables));
-  for (const auto& [name, table] : tables) {
-    all.keys += static_cast<double>(table->num_filter_entries);
-    all.filter_bytes += static_cast<double>(table->filter_size);
-  }
-  rocks::SetPerfLevel(rocks::kEnableCount);
-  rocks::get_perf_context()->Reset();
-  for (int i = 0; i < kLookups; ++i) {
-    EXPECT_FALSE(
-        Get(tree->db(), tree->Absent(tree->Written() + i), {}, family));
-  }
-  all.absent_wasted =
-      static_cast<double>(rocks::get_perf_context()->bloom_sst_hit_count);
-  return counts;
-}
-
-// The counts of a large and a small tree, over three windows of flushes.
-using TwoTrees = std::array<std::array<tree::Counts, 2>, 3>;
-
-void ExpectPromisesOfBoth(TwoTrees (*grow)(const char* policy)) {
-  const TwoTrees bloom = grow(kBloom);
-  const TwoTrees automatic = grow(kAuto);
-  const TwoTrees budget = grow(kBudget);
-  for (size_t window = 0; window < bloom.size(); ++window) {
+// Checks two trees over three windows of flushes. `flush` flushes both and
+// returns their figures. The first tree must have levels to gain from.
+void ExpectPromiseInBoth(const std::string& policy,
+                         const std::function<std::array<Figures, 2>()>& flush) {
+  for (int window = 1; window <= 3; ++window) {
+    std::array<Figures, 2> sums;
+    while (sums[0].moments < tree::kCountedFlushes) {
+      const std::array<Figures, 2> moment = flush();
+      sums[0] += moment[0];
+      sums[1] += moment[1];
+    }
     for (size_t i = 0; i < 2; ++i) {
       SCOPED_TRACE(testing::Message() << "window " << window << ", tree " << i);
-      ExpectPromises(bloom[window][i], automatic[window][i], budget[window][i]);
+      ExpectPromise(policy, sums[i]);
+    }
+    if (policy == kAuto && window == 3) {
+      EXPECT_LT(sums[0].BitsPerKey(), 6.2);
     }
   }
-  EXPECT_LT(automatic.back()[0].BitsPerKey(), 6.2);
 }
 
 TEST(OnePolicy, ServesALargeAndATinyFamily) {
-  ExpectPromisesOfBoth([](const char* policy) {
+  for (const char* policy : {kAuto, kBudget}) {
     SmallTree large(SharingOnePolicy(policy));
     TinyFamily tiny(large);
-    TwoTrees counts;
-    for (int i = 0; i < 3 * tree::kCountedFlushes; ++i) {
+    ExpectPromiseInBoth(policy, [&] {
       tiny.Flush();
       large->Flush();
-      counts[i / tree::kCountedFlushes][0] +=
-          CountFamily(large, large->db().DefaultColumnFamily());
-      counts[i / tree::kCountedFlushes][1] += CountFamily(large, tiny.handle());
-    }
-    return counts;
-  });
+      return std::array{large.Measure(), tiny.Measure()};
+    });
+    tiny.ExpectFilteredLookups();
+  }
 }
 
 TEST(OnePolicy, ServesTwoDatabasesWhoseFamiliesShareAName) {
-  ExpectPromisesOfBoth([](const char* policy) {
+  for (const char* policy : {kAuto, kBudget}) {
     tree::Recipe recipe = SharingOnePolicy(policy);
     SmallTree random(recipe);
     recipe.shape = tree::Shape::kInOrder;
     SmallTree in_order(recipe);
-    TwoTrees counts;
-    for (int i = 0; i < 3 * tree::kCountedFlushes; ++i) {
+    ExpectPromiseInBoth(policy, [&] {
       random->Flush();
       in_order->Flush();
-      counts[i / tree::kCountedFlushes][0] += random->Count(1000);
-      counts[i / tree::kCountedFlushes][1] += in_order->Count(1000);
-    }
-    return counts;
-  });
+      return std::array{random.Measure(), in_order.Measure()};
+    });
+  }
 }
 
 // The rates in aleph's lines of a LOG.
@@ -133,7 +122,7 @@ TEST(OnePolicy, ForgetsADatabaseWhenItsLoggerServesAnother) {
   recipe.adjust = [&](rocks::Options& options, auto&) {
     options.info_log = logger;
   };
-  SmallTree(recipe)->Fill(60'000);
+  SmallTree(recipe).Grow(60);
   EXPECT_GT(LoggedRates(logger->text).size(), 60U);
   EXPECT_TRUE(Contains(logger->text, "share=0.0"));
 
@@ -152,7 +141,7 @@ TEST(OneRate, WhereTwoDatabasesShareALogger) {
   };
   SmallTree first(recipe);
   SmallTree second(recipe);
-  first->Fill(20'000);
+  first.Grow(20);
   EXPECT_TRUE(
       Contains(logger->text, "(one rate: several databases share one LOG)"));
   EXPECT_FALSE(Contains(logger->text, "share="));
@@ -166,27 +155,30 @@ TEST(OneRate, WhereBytesDoNotShowTheOrder) {
     options.info_log = logger;
     options.comparator = &comparator;
   };
-  SmallTree(recipe)->Fill(20'000);
+  SmallTree(recipe).Grow(20);
   EXPECT_TRUE(
       Contains(logger->text, "(one rate: bytes do not show the key order)"));
   for (const double rate : LoggedRates(logger->text)) EXPECT_LT(rate, 0.0096);
 }
 
-// Rates by level would give the upper levels 9 bits per key and more.
+// With optimize_filters_for_hits only the upper levels have filters, and rates
+// by level would give those 9 bits per key and more.
 TEST(OneRate, WhereTheLastLevelHasNoFilter) {
   tree::Recipe recipe = SharingOnePolicy(kAuto);
   SmallTree ordinary(recipe);
   recipe.adjust = [](rocks::Options& options, auto&) {
     options.optimize_filters_for_hits = true;
   };
-  EXPECT_NEAR(SmallTree(recipe)->Fill(100'000).BitsPerKey(), 7.1, 0.2);
-  EXPECT_NEAR(SmallTree(recipe, kBudget)->Fill(100'000).BitsPerKey(), 10, 0.3);
-  // The policy cannot tell which family has the option, but sees it in time.
-  EXPECT_LT(ordinary->Fill(100'000).BitsPerKey(), 6.3);
+  EXPECT_NEAR(SmallTree(recipe).Fill(100).BitsPerKey(), 7.1, 0.2);
+  EXPECT_NEAR(SmallTree(recipe, kBudget).Fill(100).BitsPerKey(), 10, 0.3);
+  // The policy is not told which column family has the option. It resumes rates
+  // by level for this one once it has built a filter for its last level.
+  EXPECT_LT(ordinary.Fill(100).BitsPerKey(), 6.3);
 }
 
 TEST(OneRate, ForExternalFilesAndWithNoLogger) {
-  // Bloom would fill whole cache lines with this many keys.
+  // 5,120 keys fill whole cache lines of a Bloom filter, so `auto` makes no
+  // correction for Bloom's rounding.
   Policy automatic(kAuto);
   EXPECT_EQ(automatic.Build(5120), Policy(kCompact).Build(5120));
   automatic.context.reason = rocks::TableFileCreationReason::kCompaction;
@@ -202,7 +194,7 @@ TEST(ByLevel, KeepsANamedLayout) {
   recipe.adjust = [&](rocks::Options& options, auto&) {
     options.info_log = logger;
   };
-  SmallTree(recipe)->Fill(20'000);
+  SmallTree(recipe).Grow(20);
   EXPECT_TRUE(Contains(logger->text, "level=6 layout=quotient rate=0.01"));
   EXPECT_FALSE(Contains(logger->text, "layout=compact"));
 }

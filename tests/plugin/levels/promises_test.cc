@@ -1,11 +1,12 @@
-// Rates by level against Bloom on the same writes, in real trees of each shape.
+// The two promises of rates by level, on real LSM trees with many histories of
+// writes. Each ratio is to what Bloom would waste in the same files.
 
 #include <rocksdb/comparator.h>
 #include <rocksdb/slice_transform.h>
 
-#include <array>
+#include <cmath>
+#include <cstdio>
 
-#include "plugin/compat/bloom_model.h"
 #include "tests/plugin/levels/small_tree.h"
 
 namespace aleph::test {
@@ -13,129 +14,140 @@ namespace {
 
 using tree::Shape;
 
-struct Row {
+// Nearly all of a test's time goes to RocksDB's compactions. The sizes of files
+// and levels follow that of a flush, so small flushes give the same history of
+// files for less. With fewer keys than this, the fixed overhead of each filter
+// block would hide what the policy chooses.
+tree::Recipe WithSmallFlushes() {
+  tree::Recipe recipe;
+  recipe.keys_per_flush = 250;
+  return recipe;
+}
+
+void CompactEverything(SmallTree& tree) {
+  rocks::CompactRangeOptions options;
+  options.bottommost_level_compaction =
+      rocks::BottommostLevelCompaction::kForce;
+  Require(tree->db().CompactRange(options, nullptr, nullptr));
+}
+
+struct ShapeAndGains {
   const char* name;
   Shape shape;
-  double auto_bits;
-  double budget_waste;
+  double most_auto_bits;
+  double most_budget_waste;  // As a ratio to Bloom's.
 };
 
-class Shapes : public testing::TestWithParam<Row> {};
+class Shapes : public testing::TestWithParam<ShapeAndGains> {};
 INSTANTIATE_TEST_SUITE_P(
     , Shapes,
-    testing::Values(Row{"Leveled", Shape::kLeveled, 5.8, 0.054},
-                    Row{"Reopened", Shape::kReopened, 5.9, 0.06},
-                    Row{"StaticLevels", Shape::kStaticLevels, 6.4, 0.08},
-                    Row{"Universal", Shape::kUniversal, 6.8, 0.08},
-                    Row{"InOrder", Shape::kInOrder, 7.3, 0.2},
-                    Row{"Fifo", Shape::kFifo, 7.3, 0.2},
-                    Row{"BulkLoad", Shape::kBulkLoad, 7.3, 0.2}),
+    testing::Values(ShapeAndGains{"Leveled", Shape::kLeveled, 5.8, 0.054},
+                    ShapeAndGains{"Reopened", Shape::kReopened, 5.9, 0.06},
+                    ShapeAndGains{"StaticLevels", Shape::kStaticLevels, 6.4,
+                                  0.08},
+                    ShapeAndGains{"Universal", Shape::kUniversal, 6.8, 0.08},
+                    ShapeAndGains{"InOrder", Shape::kInOrder, 7.3, 0.2},
+                    ShapeAndGains{"Fifo", Shape::kFifo, 7.3, 0.2},
+                    ShapeAndGains{"BulkLoad", Shape::kBulkLoad, 7.3, 0.2}),
     [](const auto& row) { return row.param.name; });
 
-// A quarter of the size that docs/figures.md measures, in the same shape.
+// The trees of docs/figures.md, with a quarter of the keys in each flush.
 TEST_P(Shapes, KeepBothPromisesAndSaveWhatTheManualSays) {
+  constexpr int kFlushes = 150;
   tree::Recipe recipe;
   recipe.shape = GetParam().shape;
   recipe.keys_per_flush = 2000;
-  // A budget then wastes some 700 reads or more, a count that is good to 4%.
-  recipe.lookups = recipe.shape == Shape::kFifo ? 1000 : 10'000;
-  recipe.present_weight = 10;
   const auto fill = [&](const char* policy) {
-    return SmallTree(recipe, policy)->Fill(300'000);
+    SmallTree tree(recipe, policy);
+    if (recipe.shape != Shape::kBulkLoad) return tree.Fill(kFlushes);
+    tree.Grow(kFlushes);
+    Require(tree->db().CompactRange({}, nullptr, nullptr));
+    return tree.Measure();
   };
-  const tree::Counts bloom = fill(kBloom);
-  const tree::Counts automatic = fill(kAuto);
-  const tree::Counts budget = fill(kBudget);
-  ExpectPromises(bloom, automatic, budget);
-
-  // Files this small spend this much more on their trailers and last tiles.
+  const Figures automatic = fill(kAuto);
+  ExpectPromiseOfAuto(automatic);
+  // Smaller files spend more bits per key on their trailers and last tiles.
   constexpr double kSmallFileBits = 0.1;
-  EXPECT_LE(automatic.BitsPerKey(), GetParam().auto_bits + kSmallFileBits);
-  EXPECT_LE(LeastWasteRatio(budget, bloom), GetParam().budget_waste);
-  if (recipe.shape == Shape::kLeveled) {
-    EXPECT_LE(automatic.PresentWaste(), 0.2 * bloom.PresentWaste());
-  }
+  EXPECT_LE(automatic.BitsPerKey(), GetParam().most_auto_bits + kSmallFileBits);
+
+  const Figures budget = fill(kBudget);
+  ExpectPromiseOfBudget(budget);
+  // Under a budget those bits are taken from the filter, and each bit that is
+  // taken doubles the rate.
+  EXPECT_LE(budget.WasteToBloom(),
+            GetParam().most_budget_waste * std::exp2(kSmallFileBits));
 }
 
-// By default a hundredfold, from the first compaction on.
-void ExpectPromisesWhileGrowing(tree::Recipe recipe, int most_flushes = 400) {
+// A lookup of a present key stops at the file that holds the key, so it seldom
+// wastes a read in the last level, where `auto` has its highest rate. These
+// wasted reads are counted, about 800 of them for Bloom.
+TEST(PresentKeys, WasteAFifthOfBloomsReadsOrLess) {
+  tree::Recipe recipe;
   recipe.keys_per_flush = 500;
-  recipe.lookups = 200;
-  SmallTree budget(recipe, kBudget);
-  // Some 4,000 wasted reads in a window, so a ratio deviates by 2%.
-  recipe.lookups = 3000;
-  recipe.present_weight = 20;
-  SmallTree bloom(recipe, kBloom);
-  SmallTree automatic(recipe, kAuto);
-  const uint64_t window = tree::kCountedFlushes * recipe.keys_per_flush;
-  // A window is allowed its sampling error, but their sum is not.
-  tree::Counts bloom_sum;
-  tree::Counts auto_sum;
-  for (int flushes = 0; flushes < most_flushes;
-       flushes += tree::kCountedFlushes) {
-    SCOPED_TRACE(flushes);
-    const tree::Counts theirs = bloom->Fill(window);
-    const tree::Counts ours = automatic->Fill(window);
-    ExpectPromises(theirs, ours, budget->Fill(window));
-    bloom_sum += theirs;
-    auto_sum += ours;
+  recipe.lookups = 1000;
+  const auto waste = [&](const char* policy) {
+    return SmallTree(recipe, policy)
+        ->Fill(150 * recipe.keys_per_flush)
+        .PresentWaste();
+  };
+  EXPECT_LE(waste(kAuto) / waste(kBloom), 0.2);
+}
+
+// Checks both promises in every window, from the first flush on. With the
+// default of 9 windows the tree grows a hundredfold after its first compaction.
+void ExpectPromisesInEachWindow(const tree::Recipe& recipe, int windows = 9) {
+  for (const char* policy : {kAuto, kBudget}) {
+    SmallTree tree(recipe, policy);
+    for (int window = 1; window <= windows; ++window) {
+      SCOPED_TRACE(testing::Message() << "window " << window);
+      ExpectPromise(policy, tree.NextWindow());
+    }
   }
-  EXPECT_LE(auto_sum.AbsentWaste(), 1.05 * bloom_sum.AbsentWaste());
 }
 
 TEST(Growth, WithOverwritesAndDeletes) {
-  tree::Recipe recipe;
+  tree::Recipe recipe = WithSmallFlushes();
   recipe.overwrites = 0.3;
   recipe.deletes = 0.15;
-  ExpectPromisesWhileGrowing(recipe);
+  ExpectPromisesInEachWindow(recipe);
 }
 
 TEST(Growth, WithPartitionedFiltersInTheBlockCache) {
-  tree::Recipe recipe;
-  recipe.adjust = [](rocks::Options&, rocks::BlockBasedTableOptions& table) {
-    table.partition_filters = true;
-    table.index_type = rocks::BlockBasedTableOptions::kTwoLevelIndexSearch;
-    table.metadata_block_size = 1024;  // Or these files would have one each.
-    table.cache_index_and_filter_blocks = true;
-  };
-  ExpectPromisesWhileGrowing(recipe);
+  tree::Recipe recipe = WithSmallFlushes();
+  recipe.keys_per_flush = 500;  // So that a file has several partitions.
+  recipe.adjust = PartitionFilters;
+  ExpectPromisesInEachWindow(recipe);
 }
 
 TEST(Growth, UnderUniversalCompaction) {
-  tree::Recipe recipe;
+  tree::Recipe recipe = WithSmallFlushes();
   recipe.shape = Shape::kUniversal;
-  ExpectPromisesWhileGrowing(recipe);
+  ExpectPromisesInEachWindow(recipe);
 }
 
 TEST(Growth, WithTheReverseComparatorAndPrefixes) {
-  tree::Recipe recipe;
+  tree::Recipe recipe = WithSmallFlushes();
   recipe.adjust = [](rocks::Options& options, rocks::BlockBasedTableOptions&) {
     options.comparator = rocks::ReverseBytewiseComparator();
     options.prefix_extractor.reset(rocks::NewFixedPrefixTransform(4));
   };
-  ExpectPromisesWhileGrowing(recipe, 140);
+  ExpectPromisesInEachWindow(recipe, 3);
 }
 
-// For trees that fall far out of step with Bloom's, or that Bloom's would only
-// add noise to.
-double WasteToBloomsInTheSameFiles(const tree::Counts& counts) {
-  const tree::LevelCounts total = counts.Total();
-  return total.absent_wasted / (total.absent_asked * internal::BloomRate(10));
-}
-
-// Where writes move on, lookups behind them come to ask fewer filters than when
-// those files got their rates.
-void ExpectBloomsWasteAsWritesMoveOn(tree::Recipe recipe) {
+// When writes move to another key range, the range that they leave is compacted
+// into fewer sorted runs. Bloom then wastes fewer reads there, while aleph's
+// files keep the rates that they got when there were more sorted runs.
+void ExpectPromiseAsWritesMove(tree::Recipe recipe) {
   recipe.keys_per_flush = 1000;
-  recipe.present_weight = 100;
   SmallTree tree(recipe, kAuto);
-  tree::Counts counts;
-  for (int flush = 0; flush < 240; ++flush) {
+  tree.Grow(120);
+  Figures figures;
+  while (figures.moments < 120) {
     tree->Flush();
-    if (flush >= 120) counts += tree->Count(8000);
+    figures += tree.Measure();
   }
-  EXPECT_LE(WasteToBloomsInTheSameFiles(counts), 1.05);
-  EXPECT_LT(counts.BitsPerKey(), 7.1);
+  ExpectPromiseOfAuto(figures);
+  EXPECT_LT(figures.BitsPerKey(), 7.1);
 }
 
 TEST(MovingWrites, InBucketsOfTime) {
@@ -143,7 +155,7 @@ TEST(MovingWrites, InBucketsOfTime) {
   recipe.place = [](uint64_t number, uint64_t random) {
     return (number / 60'000) << 56 | random >> 8;
   };
-  ExpectBloomsWasteAsWritesMoveOn(recipe);
+  ExpectPromiseAsWritesMove(recipe);
 }
 
 TEST(MovingWrites, NearlyInOrder) {
@@ -151,46 +163,41 @@ TEST(MovingWrites, NearlyInOrder) {
   recipe.place = [](uint64_t number, uint64_t random) {
     return number + random % 20'000;
   };
-  ExpectBloomsWasteAsWritesMoveOn(recipe);
+  ExpectPromiseAsWritesMove(recipe);
 }
 
-// After an open the last level's size is unknown, and here it is often far less
-// than ten times that of the level above.
-void ExpectPromisesAcrossReopens(tree::Recipe recipe) {
-  recipe.keys_per_flush = 500;
-  recipe.present_weight = 100;
-  SmallTree automatic(recipe, kAuto);
-  SmallTree budget(recipe, kBudget);
-  for (int flush = 1; flush < 500;) {
-    tree::Counts ours;
-    tree::Counts budgeted;
-    for (; ours.moments < tree::kCountedFlushes; ++flush) {
-      for (SmallTree* each : {&automatic, &budget}) {
-        if (flush % 25 == 10) (*each)->Open();
-        (*each)->Flush();
+// After a reopen the policy does not know the size of the last level. In these
+// trees it is often far less than the usual ten times that of the level above.
+void ExpectPromisesAcrossReopens(const tree::Recipe& recipe) {
+  for (const char* policy : {kAuto, kBudget}) {
+    SmallTree tree(recipe, policy);
+    for (int flush = 1; flush < 500;) {
+      Figures window;
+      for (; window.moments < tree::kCountedFlushes; ++flush) {
+        if (flush % 25 == 10) tree->Open();
+        tree->Flush();
+        window += tree.Measure();
       }
-      ours += automatic->Count(1000);
-      budgeted += budget->Count(0);
+      SCOPED_TRACE(testing::Message() << "before flush " << flush);
+      ExpectPromise(policy, window);
     }
-    EXPECT_LE(WasteToBloomsInTheSameFiles(ours), 1.05) << flush;
-    EXPECT_NEAR(budgeted.BitsPerKey(), 10, 0.3) << flush;
   }
 }
 
 TEST(Reopens, WithoutDynamicLevelBytes) {
-  tree::Recipe recipe;
+  tree::Recipe recipe = WithSmallFlushes();
   recipe.shape = Shape::kStaticLevels;
   ExpectPromisesAcrossReopens(recipe);
 }
 
 TEST(Reopens, UnderUniversalCompaction) {
-  tree::Recipe recipe;
+  tree::Recipe recipe = WithSmallFlushes();
   recipe.shape = Shape::kUniversal;
   ExpectPromisesAcrossReopens(recipe);
 }
 
 TEST(Reopens, WithLevelsThatGrowFourfold) {
-  tree::Recipe recipe;
+  tree::Recipe recipe = WithSmallFlushes();
   recipe.adjust = [](rocks::Options& options, rocks::BlockBasedTableOptions&) {
     options.max_bytes_for_level_multiplier = 4;
   };
@@ -204,62 +211,52 @@ TEST(Universal, GainsAsMuchWithinLevel0) {
   recipe.adjust = [](rocks::Options& options, rocks::BlockBasedTableOptions&) {
     options.num_levels = 1;
   };
-  const auto fill = [&](const char* policy) {
-    return SmallTree(recipe, policy)->Fill(150'000);
-  };
-  const tree::Counts automatic = fill(kAuto);
-  ExpectPromises(fill(kBloom), automatic, fill(kBudget));
+  const Figures automatic = SmallTree(recipe, kAuto).Fill(150);
+  ExpectPromiseOfAuto(automatic);
   EXPECT_LT(automatic.BitsPerKey(), 6.6);
+  ExpectPromiseOfBudget(SmallTree(recipe, kBudget).Fill(150));
 }
 
-// A file keeps its rate for life, while Bloom's waste follows the sorted runs.
+// A file keeps its rate for life, but Bloom's wasted reads fall whenever there
+// are fewer sorted runs. docs/options.md names the two moments that this test
+// measures: level 0 is empty, and the whole tree has been compacted.
 TEST(WorstCases, AreWithinWhatTheManualSays) {
-  tree::Recipe recipe;
-  recipe.keys_per_flush = 2000;
-  const auto moments = [&](const char* policy) {
+  const auto measure = [](const char* policy, uint64_t keys_per_flush) {
+    tree::Recipe recipe;
+    recipe.keys_per_flush = keys_per_flush;
     SmallTree tree(recipe, policy);
-    tree->Fill(240'000);
-    std::array<tree::Counts, 2> counts;
-    while (counts[0].moments < 6) {
+    tree.Grow(120);
+    Figures level0_empty;
+    while (level0_empty.moments < 6) {
       tree->Flush();
-      if (tree->Count(0).levels.count(0) == 0) counts[0] += tree->Count(10'000);
+      if (tree->Count(0).levels.count(0) == 0) level0_empty += tree.Measure();
     }
-    rocks::CompactRangeOptions everything;
-    everything.bottommost_level_compaction =
-        rocks::BottommostLevelCompaction::kForce;
-    Require(tree->db().CompactRange(everything, nullptr, nullptr));
-    counts[1] = tree->Count(100'000);
-    return counts;
+    CompactEverything(tree);
+    return std::pair(level0_empty, tree.Measure());
   };
-  const auto bloom = moments(kBloom);
-  const auto automatic = moments(kAuto);
-  const auto ratio = [&](size_t i) {
-    return automatic[i].AbsentWaste() / bloom[i].AbsentWaste();
-  };
-  std::printf("level 0 empty: %.2fx; fully compacted: %.2fx\n", ratio(0),
-              ratio(1));
-  EXPECT_LT(ratio(0), 2.1);
-  EXPECT_LT(ratio(1), 3.3);
-  EXPECT_NEAR(moments(kBudget)[1].BitsPerKey(), 10, 0.3);
+  const auto [level0_empty, compacted] = measure(kAuto, 2000);
+  std::printf("level 0 empty: %.2fx; fully compacted: %.2fx\n",
+              level0_empty.WasteToBloom(), compacted.WasteToBloom());
+  EXPECT_LT(level0_empty.WasteToBloom(), 2.1);
+  EXPECT_LT(compacted.WasteToBloom(), 3.3);
+  ExpectPromiseOfBudget(measure(kBudget, 500).second);
 }
 
 TEST(Shrinking, RatesFollowTheTreeDown) {
-  tree::Recipe recipe;
-  recipe.keys_per_flush = 1000;
-  recipe.deletes = 0.001;  // Allows written keys to be missing.
-  const auto shrink = [&](const char* policy) {
+  tree::Recipe recipe = WithSmallFlushes();
+  // With any deletes, Tree does not require written keys to be found.
+  recipe.deletes = 0.001;
+  for (const char* policy : {kAuto, kBudget}) {
     SmallTree tree(recipe, policy);
-    tree->Fill(200'000);
-    const std::string last(13, '\xff');
+    tree.Grow(200);
+    const std::string last(tree::kKeyBytes + 1, '\xff');
     Require(
         tree->db().DeleteRange({}, tree->db().DefaultColumnFamily(), "", last));
     Require(tree->db().CompactRange({}, nullptr, nullptr));
-    tree->Fill(12'000);
-    return tree->Fill(48'000);
-  };
-  const tree::Counts bloom = shrink(kBloom);
-  EXPECT_LT(bloom.Total().keys / bloom.moments, 60'000);
-  ExpectPromises(bloom, shrink(kAuto), shrink(kBudget));
+    const Figures figures = tree.Fill(60);
+    EXPECT_LT(figures.keys / figures.moments, 60 * recipe.keys_per_flush);
+    ExpectPromise(policy, figures);
+  }
 }
 
 }  // namespace

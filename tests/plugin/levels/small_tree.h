@@ -1,12 +1,17 @@
-// Real trees, small enough for a test, and the two promises of rates by level.
+// Real LSM trees that are small enough for a test, and the checks of the two
+// promises of rates by level (docs/options.md).
 
 #pragma once
 
 #include <rocksdb/env.h>
 
-#include <cmath>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <utility>
 
 #include "benchmarks/tree/tree.h"
+#include "tests/plugin/levels/filter_meter.h"
 #include "tests/plugin/support/database.h"
 
 namespace aleph::test {
@@ -15,7 +20,24 @@ inline constexpr char kBloom[] = "bloomfilter:10";
 inline constexpr char kAuto[] = "alephfilter:10:auto";
 inline constexpr char kBudget[] = "{id=alephfilter;budget_bits_per_key=10}";
 
-// Keeps the files in memory, since a flush would mostly wait for the disk.
+// A Recipe::adjust that partitions the filters, and keeps them in the block
+// cache.
+inline void PartitionFilters(rocks::Options&,
+                             rocks::BlockBasedTableOptions& table) {
+  table.partition_filters = true;
+  table.index_type = rocks::BlockBasedTableOptions::kTwoLevelIndexSearch;
+  // At the default of 4,096 bytes, a small file would have only one partition.
+  table.metadata_block_size = 1024;
+  table.cache_index_and_filter_blocks = true;
+}
+
+// A tree::Tree with a FilterMeter for its default column family. The files are
+// kept in memory, since a flush would otherwise mostly wait for the disk.
+//
+//   SmallTree tree(recipe, kAuto);
+//   tree.Grow(100);
+//   tree->Open();  // Or anything else that the history needs.
+//   ExpectPromiseOfAuto(tree.NextWindow());
 class SmallTree {
  public:
   explicit SmallTree(tree::Recipe recipe)
@@ -24,6 +46,39 @@ class SmallTree {
       : SmallTree(WithPolicy(std::move(recipe), policy)) {}
 
   tree::Tree* operator->() { return &tree_; }
+  tree::Tree& operator*() { return tree_; }
+
+  // Flushes without measuring.
+  void Grow(int flushes) {
+    while (flushes-- > 0) tree_.Flush();
+  }
+
+  // The figures of this moment. It also looks up a few present and absent keys,
+  // and throws if the database gives a wrong answer.
+  Figures Measure() {
+    constexpr int kLookups = 16;
+    EXPECT_GT(tree_.LookUp(kLookups).Total().absent_asked, 0)
+        << "no lookup asked a filter";
+    return meter_.Measure(tree_, tree_.db().DefaultColumnFamily(),
+                          tree_.Written());
+  }
+
+  // The promises are for means over some dozens of flushes. This makes the next
+  // tree::kCountedFlushes of them, and sums the figures after each.
+  Figures NextWindow() {
+    Figures window;
+    while (window.moments < tree::kCountedFlushes) {
+      tree_.Flush();
+      window += Measure();
+    }
+    return window;
+  }
+
+  // Makes `flushes` flushes, and returns the figures of the last window.
+  Figures Fill(int flushes) {
+    Grow(flushes - tree::kCountedFlushes);
+    return NextWindow();
+  }
 
  private:
   static tree::Recipe WithPolicy(tree::Recipe recipe,
@@ -36,6 +91,7 @@ class SmallTree {
                         rocks::Options& options,
                         rocks::BlockBasedTableOptions& table) {
       options.env = env_.get();
+      options.info_log_level = rocks::WARN_LEVEL;
       if (adjust) adjust(options, table);
     };
     return recipe;
@@ -44,33 +100,30 @@ class SmallTree {
   const std::unique_ptr<rocks::Env> env_{
       rocks::NewMemEnv(rocks::Env::Default())};
   tree::Tree tree_;
+  FilterMeter meter_;
 };
 
-// The least ratio of two counts of false positives that is within three
-// deviations of the one seen.
-inline double LeastRatio(double ours, double theirs) {
-  return ours / theirs *
-         (1 - 3 * std::sqrt(1 / std::max(ours, 1.0) + 1 / theirs));
+// In each of these two functions, the first expectation is the promise. The
+// second is a gain that only aleph's filters can show.
+
+inline void ExpectPromiseOfAuto(const Figures& figures) {
+  std::printf("auto: %.2f bits per key, %.3f of Bloom's wasted reads\n",
+              figures.BitsPerKey(), figures.WasteToBloom());
+  EXPECT_LE(figures.WasteToBloom(), 1.05);
+  EXPECT_LT(figures.BitsPerKey(), 0.8 * figures.BloomBitsPerKey());
 }
 
-inline double LeastWasteRatio(const tree::Counts& ours,
-                              const tree::Counts& bloom) {
-  return LeastRatio(ours.Total().absent_wasted, bloom.Total().absent_wasted);
+inline void ExpectPromiseOfBudget(const Figures& figures) {
+  std::printf("budget: %.2f bits per key, %.3f of Bloom's wasted reads\n",
+              figures.BitsPerKey(), figures.WasteToBloom());
+  EXPECT_NEAR(figures.BitsPerKey(), 10, 0.3);
+  // The gain is least in files of 50 keys, where the ratio is about a half.
+  EXPECT_LT(figures.WasteToBloom(), 0.7);
 }
 
-inline void ExpectPromises(const tree::Counts& bloom,
-                           const tree::Counts& automatic,
-                           const tree::Counts& budget) {
-  std::printf("auto: %.2f bits, %.3fx; budget: %.2f bits, %.3fx\n",
-              automatic.BitsPerKey(),
-              automatic.AbsentWaste() / bloom.AbsentWaste(),
-              budget.BitsPerKey(), budget.AbsentWaste() / bloom.AbsentWaste());
-  EXPECT_LE(LeastWasteRatio(automatic, bloom), 1.05);
-  EXPECT_NEAR(budget.BitsPerKey(), 10, 0.3);
-  // Only aleph's filters are this small, or waste this little. The least
-  // gain is in files of 50 keys, where a budget wastes half of Bloom's reads.
-  EXPECT_LT(automatic.BitsPerKey(), 0.8 * bloom.BitsPerKey());
-  EXPECT_LT(budget.AbsentWaste(), 0.7 * bloom.AbsentWaste());
+// For the figures of kAuto or of kBudget, as `policy` says.
+inline void ExpectPromise(const std::string& policy, const Figures& figures) {
+  (policy == kAuto ? ExpectPromiseOfAuto : ExpectPromiseOfBudget)(figures);
 }
 
 }  // namespace aleph::test
