@@ -11,3 +11,7 @@ aleph_add_test(levels_test
     ../support/database.cc
     ../support/observers.cc
   LIBRARIES filter_meter)
+
+aleph_add_test(policy_race_test
+  SOURCES policy_race_test.cc
+  LIBRARIES aleph::rocksdb_static)
