@@ -1,5 +1,6 @@
 // What RocksDB expects of a FilterBitsBuilder, and what its filters achieve.
 
+#include <algorithm>
 #include <climits>
 #include <cmath>
 #include <thread>
@@ -226,6 +227,25 @@ TEST_P(Builder, SumsUpEachFileInTheLog) {
           " rate=0.00953 keys=1000 blocks=1 bytes=" + std::to_string(bytes)));
 }
 
+// Expects the keys from 0 up to `count`, a multiple of 32, to match. In a large
+// block, batches are several times as fast as single queries.
+void ExpectEveryKey(rocks::FilterBitsReader& reader, int count) {
+  constexpr int kBatch = 32;
+  int numbers[kBatch] = {};
+  rocks::Slice keys[kBatch];
+  rocks::Slice* pointers[kBatch];
+  for (int i = 0; i < kBatch; ++i) {
+    keys[i] = BytesOf(numbers[i]);
+    pointers[i] = &keys[i];
+  }
+  for (int first = 0; first < count; first += kBatch) {
+    for (int i = 0; i < kBatch; ++i) numbers[i] = first + i;
+    bool results[kBatch] = {};
+    reader.MayMatch(kBatch, pointers, results);
+    ASSERT_EQ(std::count(results, results + kBatch, true), kBatch) << first;
+  }
+}
+
 TEST(BuilderMemory, TenMillionKeysTakeLessThanBloomDoes) {
   static constexpr int kKeys = 10'000'000;
   const auto peak_per_key = [](const char* name, int keys_to_check) {
@@ -234,13 +254,12 @@ TEST(BuilderMemory, TenMillionKeysTakeLessThanBloomDoes) {
     const auto builder = policy.NewBuilder();
     AddKeys(*builder, 0, kKeys);
     std::unique_ptr<const char[]> buffer;
-    EXPECT_EQ(policy.Matches(builder->Finish(&buffer), 0, keys_to_check),
-              keys_to_check);
+    ExpectEveryKey(*policy.NewReader(builder->Finish(&buffer)), keys_to_check);
     const double peak = static_cast<double>(watch.peak_bytes) / kKeys;
     std::printf("%s peaks at %.2f bytes per key\n", name, peak);
     return peak;
   };
-  const double bloom = peak_per_key("bloomfilter:10", 1);
+  const double bloom = peak_per_key("bloomfilter:10", 32);
   EXPECT_LE(peak_per_key(kQuotient, kKeys), 0.5 * bloom);
   EXPECT_LE(peak_per_key(kCompact, kKeys), 0.5 * bloom);
 }
