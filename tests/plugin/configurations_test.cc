@@ -1,5 +1,5 @@
-// A database against a map, under each configuration that reaches the plugin by
-// a path of its own.
+// Compares a database with a map, under each configuration in which RocksDB
+// calls the plugin in a different way.
 
 #include <vector>
 
@@ -116,8 +116,8 @@ TEST_P(Configurations, AgreesWithAMap) {
   Database db(OptionsFrom(configuration.options, configuration.table,
                           configuration.policy));
   Model model;
-  // Half of the keys have a prefix that is never written, and Check() asks for
-  // each by Get() and by MultiGet().
+  // Half of the keys have a key prefix that is never written, and Check() asks
+  // for each by Get() and by MultiGet().
   constexpr uint64_t kMostAbsentKeys = Model::kKeys * 9 / 10;
 
   model.Write(*db, 600);

@@ -1,5 +1,5 @@
-// With prefixes=false, alephfilter serves lookups, and a scan gives what it
-// gives with no filter.
+// With prefixes=false, alephfilter filters only point lookups, so a scan
+// returns the same keys as it would with no filter.
 
 #include <rocksdb/slice_transform.h>
 
@@ -35,7 +35,8 @@ class CuttingExtractor : public rocks::SliceTransform {
 struct ExtractorCase {
   const char* name;
   std::shared_ptr<const rocks::SliceTransform> extractor;
-  // Whether its prefixes can be told from the keys below.
+  // Whether Get() is filtered, which it is if the extractor's key prefixes can
+  // be told from the whole keys that RowKey() gives.
   bool filters_get;
 };
 
@@ -81,7 +82,7 @@ void WriteGroups(Database& db) {
   }
 }
 
-// What seeded scans see, with no regard for prefixes.
+// The results of seeded random scans that cross key prefixes freely.
 std::vector<std::string> ScanAcrossPrefixes(Database& db) {
   std::mt19937 random(1);
   std::vector<std::string> seen;

@@ -53,8 +53,8 @@ class FlakyMemory : public internal::MemorySource {
     return copies;
   }
 
-  // Flips a bit amid the longest run of bytes that differ from `before`, which
-  // is stored fingerprints and not a count or a pointer.
+  // Flips a bit in the middle of the longest stretch of bytes that differ from
+  // `before`. That stretch holds fingerprints, and not a count or a pointer.
   void DamageWritesSince(const std::map<char*, std::string>& before) const {
     char* victim = nullptr;
     size_t longest = 0;

@@ -122,7 +122,8 @@ TEST_P(Tables, IngestsExternalFiles) {
   Require(writer.Open(path));
   for (int i = 0; i < 4000; i += 2) Require(writer.Put(Key(i), Key(i)));
   Require(writer.Finish());
-  // Overlaps the memtable, which must notice.
+  // The file overlaps this key. RocksDB must find that out from the memtable,
+  // and flush it first.
   Require(db->Put({}, Key(10), "older"));
   Require(db->IngestExternalFile({path}, {}));
   EXPECT_GT(ExpectFilled(*db, 0, 4000), 1900U);

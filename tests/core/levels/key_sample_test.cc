@@ -1,3 +1,5 @@
+// The sample of keys by which the rate rule places a file in the key space.
+
 #include "core/levels/key_sample.h"
 
 #include <gtest/gtest.h>
@@ -7,7 +9,7 @@
 namespace aleph::internal {
 namespace {
 
-// Sorts as the number does.
+// A key that sorts as its number does.
 std::string Numbered(int number) { return std::to_string(1'000'000 + number); }
 
 void Add(KeySample& sample, const std::string& key) {

@@ -1,4 +1,6 @@
-// The rule's two promises, on simulated trees of up to ten billion keys.
+// The two promises of rates by level, on simulated trees of up to ten billion
+// keys: `auto` wastes at most 1.05 times Bloom's reads, and a budget is kept to
+// within 0.3 bits per key.
 
 #include "core/levels/rate_rule.h"
 
@@ -21,14 +23,16 @@ struct Window {
   double bits_per_key;
 };
 
-// The means over the next 48 flushes. Bloom would have the same files.
+// The means over the next 48 flushes, against Bloom in the same files. If
+// `reopen_every` is not 0, `*flushes` counts the flushes across calls, and the
+// tree is reopened at each multiple.
 Window NextWindow(SimulatedTree& tree, int reopen_every = 0,
                   int* flushes = nullptr) {
   SimulatedTree::Moment sum;
   for (int i = 0; i < 48; ++i) {
     if (reopen_every != 0 && ++*flushes % reopen_every == 0) tree.Reopen();
     tree.Flush();
-    const SimulatedTree::Moment moment = tree.Look();
+    const SimulatedTree::Moment moment = tree.Measure();
     sum.filters += moment.filters;
     sum.waste += moment.waste;
     sum.bits_per_key += moment.bits_per_key / 48;
@@ -45,7 +49,7 @@ void ExpectPromise(const RateGoal& goal, const Window& window, double keys) {
   }
 }
 
-// Holds the promise all the way, and returns the last window.
+// Checks the promise in every window, and returns the last window.
 Window GrowToTenBillion(const RateGoal& goal) {
   SimulatedTree tree(goal, 280'000, 1);
   Window window{};

@@ -1,6 +1,8 @@
-// Leveled compaction with dynamic level sizes, over random keys that are only
-// counted. A file is a range of 64-bit keys, evenly filled. The rule sees what
-// it would in RocksDB: the files written, and not those read or moved.
+// Simulates leveled compaction with dynamic level sizes, for tests of RateRule.
+//
+// No key is stored. A file is a key range and a number of keys that are spread
+// evenly over it. The rule is told what it would be in RocksDB: which files are
+// written, but not which are read or trivially moved.
 
 #pragma once
 
@@ -22,8 +24,9 @@ class SimulatedTree {
  public:
   static constexpr int kLastLevel = 6;
 
-  // Sums over a lookup of an absent key, and the mean size of the filters.
   struct Moment {
+    // The mean number of filters that a lookup of an absent key asks, and of
+    // reads that it wastes.
     double filters = 0;
     double waste = 0;
     double bits_per_key = 0;
@@ -61,7 +64,7 @@ class SimulatedTree {
     options_.layered = true;
   }
 
-  Moment Look() const {
+  Moment Measure() const {
     Moment moment;
     for (const auto& files : levels_) {
       for (const File& file : files) {
@@ -74,11 +77,11 @@ class SimulatedTree {
   }
 
   double Keys() const { return total_; }
-  // Below level 0.
+  // The number of levels in use, without level 0.
   int Levels() const { return 1 + kLastLevel - BaseLevel(); }
 
  private:
-  // Places in the key space run from 0 to 1.
+  // `begin` and `end` are places in the key space, which goes from 0 to 1.
   struct File {
     double Density() const { return keys / (end - begin); }
 
@@ -127,7 +130,7 @@ class SimulatedTree {
     inputs.insert(inputs.end(), read, files.end());
     files.erase(read, files.end());
     if (inputs.size() == 1) {
-      files.push_back(inputs[0]);  // It moves, and the rule is not told.
+      files.push_back(inputs[0]);  // A trivial move: the rule is not told.
       return;
     }
     span();
@@ -139,7 +142,8 @@ class SimulatedTree {
 
     std::set<uint64_t> ids;
     for (const File& file : inputs) ids.insert(file.id);
-    // Deeper files are larger, which keeps billions of keys quick.
+    // Files double in size with each level, or billions of keys would take too
+    // many files to simulate.
     const double file_keys = 3 * flush_keys_ * std::pow(2, level - BaseLevel());
     const auto count = static_cast<int>(std::ceil(KeysOf(inputs) / file_keys));
     const auto cut = [&](int i) {
@@ -157,7 +161,8 @@ class SimulatedTree {
     }
   }
 
-  // A key's hash is the id of its file, so a filter holds those of its inputs.
+  // The rule finds a compaction's inputs by asking the new filter for their
+  // keys. Here each key's hash is the id of its file, so `inputs` can answer.
   File Write(FilePlace place, double begin, double end, double keys,
              const std::set<uint64_t>& inputs) {
     constexpr int kGaps = 24;
@@ -169,7 +174,7 @@ class SimulatedTree {
            files_});
     }
     FilterCost cost = rule_.Choose(goal_, options_, outline);
-    // The size at a rate, and the rate at a size, are the real builder's.
+    // The real builder gives the size for a rate, or the rate for a size.
     const BlockBuilder builder({cost.rate, Layout::kCompact});
     const auto count = static_cast<uint64_t>(keys);
     if (goal_.kind == RateGoal::Kind::kBudget) {

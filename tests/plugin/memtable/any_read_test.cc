@@ -1,6 +1,7 @@
-// By default every read gives the plain skip list's answer, even where RocksDB
-// defines none. Each test also runs with prefixes=true, to show that it would
-// notice a hidden key.
+// With its default options, alephmemtable gives every read the same answer as
+// the plain skip list, even where RocksDB leaves the answer undefined. Each
+// test also runs with prefixes=true, to show that it would notice a missing
+// key.
 
 #include <rocksdb/utilities/transaction_db.h>
 #include <rocksdb/utilities/write_batch_with_index.h>
@@ -14,7 +15,8 @@
 namespace aleph::test {
 namespace {
 
-// The same iterator over each twin, with all that it points to.
+// The same iterator over each of the two databases, and the objects that must
+// outlive those iterators.
 struct AnyIterator {
   std::string lower, upper;
   rocks::Slice lower_bound, upper_bound;
@@ -24,7 +26,8 @@ struct AnyIterator {
   bool can_refresh = false;
 };
 
-// Reads with no regard for prefixes, and counts where the twins differ.
+// Makes random reads that cross key prefixes freely, and counts those on which
+// the two databases differ.
 class AnyReads {
  public:
   // Before 11.8, prefix_same_as_start passes any key to the extractor, and a
@@ -74,7 +77,7 @@ class AnyReads {
     options.auto_refresh_iterator_with_snapshot = OneIn(2);
 #endif
     const bool at_snapshot = OneIn(2);
-    // A transaction's iterator is one of these over the database's.
+    // A transaction's iterator is a WriteBatchWithIndex's over the database's.
     const bool over_batch = OneIn(4);
     iterator.can_refresh = !over_batch && !at_snapshot;
     for (int i = 0; over_batch && i < 3; ++i) {

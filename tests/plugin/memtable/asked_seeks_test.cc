@@ -1,5 +1,6 @@
-// What follows from asking for filtered seeks: a line in the LOG, and no
-// filtering where a scan could write a tombstone.
+// When the user asks alephmemtable to filter seeks, it says so in the LOG. It
+// does not filter them where RocksDB may turn a scan's deleted keys into a
+// range tombstone, which would delete any key that the scan missed.
 
 #include <rocksdb/utilities/transaction_db.h>
 
@@ -10,7 +11,7 @@
 namespace aleph::test {
 namespace {
 
-constexpr char kAccepted[] = "prefix seeks are filtered";
+constexpr char kSeeksAreFiltered[] = "prefix seeks are filtered";
 
 int Occurrences(const std::string& text, const std::string& part) {
   int count = 0;
@@ -20,7 +21,7 @@ int Occurrences(const std::string& text, const std::string& part) {
   return count;
 }
 
-rocks::Options Asking(const std::string& more = "") {
+rocks::Options WithFilteredSeeks(const std::string& more = "") {
   return OptionsFrom(
       std::string("prefix_extractor=fixed:2;") + kFilteringSeeks + more, "",
       "nullptr");
@@ -39,8 +40,8 @@ TEST(AskedSeeks, AreNotedInTheLogOnceForEachOpen) {
         asking + "}"));
     for (int opens = 0; opens < 3; ++opens) {
       for (int i = 0; i < 3; ++i) FillAndFlush(*db);
-      EXPECT_EQ(Occurrences(db.Log(), kAccepted), 1);
-      // The next open then replaces its first memtable.
+      EXPECT_EQ(Occurrences(db.Log(), kSeeksAreFiltered), 1);
+      // With a write to recover, the next open creates two memtables.
       Require(db->Put({}, "to recover", "v"));
       db.Reopen();
     }
@@ -54,7 +55,8 @@ TEST(AskedSeeks, AreNotedInTheLogOnceForEachOpen) {
 TEST(AskedSeeks, WaitInATransactionDbForTheThirdMemTableOrForGood) {
   const ScratchFolder folder;
   // TransactionDB::Open() calls SetOptions() to turn compactions back on.
-  const rocks::Options options = Asking("disable_auto_compactions=false");
+  const rocks::Options options =
+      WithFilteredSeeks("disable_auto_compactions=false");
   rocks::TransactionDB* opened = nullptr;
   Require(rocks::TransactionDB::Open(options, {}, folder.Path("db"), &opened));
   const std::unique_ptr<rocks::TransactionDB> db(opened);
@@ -71,8 +73,9 @@ TEST(AskedSeeks, WaitInATransactionDbForTheThirdMemTableOrForGood) {
 
 constexpr char kConversion[] = "min_tombstones_for_range_conversion";
 
-// A file has deleted keys, and the memtable live ones among them. A scan that
-// missed the memtable would take the deleted keys to be all in a row.
+// An SST file has deleted keys, and the memtable has live keys between them. A
+// scan that skipped the memtable would see the deleted keys as consecutive, and
+// RocksDB would cover them all with one range tombstone.
 void ExpectAScanToDeleteNothing(Database& db,
                                 rocks::ColumnFamilyHandle* family) {
   const auto key = [](int i) { return "02" + Key(i); };
@@ -105,12 +108,12 @@ TEST(AskedSeeks, AreNotFilteredWhereAnOpenSetsRangeConversion) {
     ExpectAScanToDeleteNothing(db, db->DefaultColumnFamily());
     EXPECT_EQ(Occurrences(db.Log(), "seeks are not filtered"),
               memtable.empty() ? 0 : 1);
-    EXPECT_EQ(Occurrences(db.Log(), kAccepted), 0);
+    EXPECT_EQ(Occurrences(db.Log(), kSeeksAreFiltered), 0);
   }
 }
 
 TEST(AskedSeeks, AreNotFilteredOnceSetOptionsMayHaveSetIt) {
-  Database db(Asking());
+  Database db(WithFilteredSeeks());
   Require(db->SetOptions({{kConversion, "4"}}));
   ExpectAScanToDeleteNothing(db, db->DefaultColumnFamily());
   EXPECT_EQ(Occurrences(db.Log(),
@@ -120,7 +123,7 @@ TEST(AskedSeeks, AreNotFilteredOnceSetOptionsMayHaveSetIt) {
 }
 
 TEST(AskedSeeks, AreNotFilteredInAFamilyThatWasCreatedWithIt) {
-  Database db(Asking());
+  Database db(WithFilteredSeeks());
   rocks::ColumnFamilyOptions options = db.options();
   options.min_tombstones_for_range_conversion = 4;
   rocks::ColumnFamilyHandle* created = nullptr;

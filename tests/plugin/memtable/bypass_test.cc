@@ -1,4 +1,5 @@
-// Where the memtable's filter could hide a key, it steps aside and says so.
+// Where the memtable's filter could give a false negative, alephmemtable does
+// not use it, and says why in the LOG.
 
 #include <algorithm>
 #include <list>
@@ -18,7 +19,8 @@ class IgnoreLastByte : public rocks::Comparator {
   void FindShortestSeparator(std::string*, const rocks::Slice&) const override {
   }
   void FindShortSuccessor(std::string*) const override {}
-  // True of what it is built on, and no reason to trust the filter.
+  // The root comparator is bytewise, but aleph must not conclude from it that
+  // equal keys have equal bytes.
   const Comparator* GetRootComparator() const override {
     return rocks::BytewiseComparator();
   }
@@ -69,7 +71,7 @@ TEST(MemTableBypass, OneFactoryServesFamiliesWithDifferentComparators) {
       Contains(db.Log(), std::string("column_family_id=1 ") + kBypassed));
 }
 
-// A skip list whose handles say nothing of where the entries are.
+// A skip list whose KeyHandles are not the addresses of its entries.
 class OpaqueHandles : public rocks::MemTableRep {
  public:
   explicit OpaqueHandles(rocks::MemTableRep* list)
@@ -96,7 +98,8 @@ class OpaqueHandles : public rocks::MemTableRep {
   std::list<rocks::KeyHandle> handles_;
 };
 
-// It is in no registry, so the OPTIONS file names something that cannot load.
+// This factory is not registered with RocksDB, so the OPTIONS file will name a
+// factory that cannot be loaded.
 struct OpaqueHandlesFactory : rocks::MemTableRepFactory {
   const char* Name() const override { return "OpaqueHandles"; }
   using MemTableRepFactory::CreateMemTableRep;

@@ -60,7 +60,8 @@ class Race {
     --writing_;
   }
 
-  // Asks only for keys whose write has returned: the newest, and any.
+  // Looks up only keys whose write has returned: a writer's newest, and a
+  // random one.
   void Read(int seed) {
     std::mt19937 random(seed);
     while (writing_ > 0) {

@@ -1,4 +1,4 @@
-// A memtable whose filter cannot get memory loses nothing.
+// A memtable still finds every key when its filter fails to allocate memory.
 
 #include <new>
 #include <optional>
@@ -10,8 +10,8 @@
 namespace aleph::test {
 namespace {
 
-// Gives aleph's memtable an arena, or else a heap, in which one allocation
-// fails, while the skip list inside gets the real ones.
+// Makes one allocation of aleph's memtable fail: from the heap if `on_heap`,
+// and otherwise from the arena. The wrapped skip list's allocations never fail.
 class FailingMemTables : public rocks::SkipListFactory,
                          private rocks::Allocator {
  public:

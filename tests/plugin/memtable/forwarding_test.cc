@@ -1,6 +1,6 @@
 // The wrappers forward every virtual function of the RocksDB that they are
-// built against. One that a release adds with a default body would compile, and
-// then bypass the wrapped memtable in silence.
+// built against. If a release added one with a default body, the wrappers would
+// still compile, and calls to it would never reach the wrapped memtable.
 
 #include <algorithm>
 #include <cstring>
@@ -38,7 +38,7 @@ std::vector<size_t> SharedFunctions(const Base& a, const Base& b) {
   return shared;
 }
 
-// Has RocksDB's default wherever there is one.
+// Overrides only the pure virtual functions, and so keeps every default body.
 struct BareRep : rocks::MemTableRep {
   BareRep() : MemTableRep(nullptr) {}
   void Insert(rocks::KeyHandle) override {}
@@ -46,7 +46,7 @@ struct BareRep : rocks::MemTableRep {
   size_t ApproximateMemoryUsage() override { return 0; }
   Iterator* GetIterator(rocks::Arena*) override { return nullptr; }
 
-  // It is protected, so only a rep itself calls it.
+  // UserKey() is protected, so only a rep itself calls it. It is not forwarded.
   static size_t UserKeyIndex() { return VtableIndex(&BareRep::UserKey); }
 };
 
@@ -90,9 +90,10 @@ TEST(MemTableForwarding, CoversEveryFunctionOfTheIterator) {
             std::vector<size_t>())
       << "forward these in plugin/compat/memtable_iterator.h";
 
-  // The comparison does see a default that is left in place.
-  struct Forgetful : BareIterator {};
-  const auto shared = SharedFunctions<Iterator>(Forgetful(), BareIterator());
+  // Shows that the comparison notices a function that is not overridden.
+  struct NotOverriding : BareIterator {};
+  const auto shared =
+      SharedFunctions<Iterator>(NotOverriding(), BareIterator());
   EXPECT_EQ(std::count(shared.begin(), shared.end(),
                        VtableIndex(&Iterator::RandomSeek)),
             1);

@@ -1,5 +1,5 @@
-// Filtered seeks give what the plain skip list gives, wherever RocksDB defines
-// it.
+// Filtered seeks give the same results as the plain skip list, wherever RocksDB
+// defines the result.
 
 #include <deque>
 #include <vector>
@@ -27,7 +27,8 @@ std::vector<rocks::ReadOptions> EveryReadMode() {
   return modes;
 }
 
-// Some iterators live on while later writes, switches and changes go by.
+// Compares the two databases in every read mode, between rounds of writes. Some
+// iterators are kept across later writes, memtable switches and option changes.
 void CompareWhileWriting(Twins& twins, bool bounds,
                          const std::function<void()>& each_round) {
   std::deque<Twins::Iterators> old;
@@ -48,7 +49,8 @@ void CompareWhileWriting(Twins& twins, bool bounds,
       SCOPED_TRACE(testing::Message() << "same " << mode.prefix_same_as_start
                                       << ", total " << mode.total_order_seek
                                       << ", auto " << mode.auto_prefix_mode);
-      // Short lives, since an iterator stops filtering once it has turned.
+      // Several short-lived iterators, since one stops filtering its seeks once
+      // it has moved backward.
       for (int life = 0; life < 4; ++life) {
         Twins::Iterators iterators = twins.NewIterators(mode);
         twins.Compare(iterators, static_cast<int>(twins.Below(8)), true);
@@ -132,7 +134,8 @@ TEST(MemTableSeek, AgreesWithTheSkipListAsTheExtractorChanges) {
     CompareWhileWriting(twins, true, [&] {
       constexpr const char* kNames[] = {"fixed:1",  "fixed:2",  "fixed:4",
                                         "capped:2", "capped:3", "nullptr"};
-      // Changes in a row free extractors, and reuse their addresses.
+      // Consecutive changes free an extractor, and a new one may get its
+      // address.
       while (twins.Below(3) == 0) twins.SetExtractor(kNames[twins.Below(6)]);
     });
     skipped += twins.Stats().seeks_skipped;

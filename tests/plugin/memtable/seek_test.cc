@@ -1,5 +1,5 @@
-// Once that is asked for, which seeks are filtered, what they cost, and where
-// they are counted.
+// With prefixes=true: which seeks alephmemtable filters, how many comparisons
+// they make, and which statistics count them.
 
 #include <rocksdb/convenience.h>
 #include <rocksdb/perf_context.h>
@@ -14,7 +14,7 @@
 namespace aleph::test {
 namespace {
 
-// Each of Fill()'s keys is its own prefix, so an odd key's prefix is absent.
+// Each of Fill()'s keys is its own key prefix, so an odd key's is absent.
 constexpr char kPrefixed[] =
     "prefix_extractor=fixed:8;memtable_factory={id=alephmemtable;prefixes=true}"
     ";";
@@ -86,7 +86,8 @@ class MemTableSeekCost : public testing::Test {
 
 TEST_F(MemTableSeekCost, AnAbsentPrefixIsNotSearchedFor) {
   const std::unique_ptr<rocks::Iterator> it(db_->NewIterator({}));
-  // RocksDB moves a longer target to a new buffer, and then one seek searches.
+  // RocksDB moves a longer target to a new buffer, and the first seek from a
+  // new buffer is not filtered.
   for (const std::string& suffix : {std::string(), std::string(500, 'x')}) {
     it->Seek(Key(1) + suffix);
     for (const int absent : {1, 3, kEnd / 2 + 1, kEnd + 1}) {
@@ -111,8 +112,9 @@ TEST_F(MemTableSeekCost, SeekForPrevWalksNoMemTable) {
   EXPECT_EQ(db_.Stats().seeks_skipped, 4U);
 }
 
-// The older memtable is then given the newest entry's own key. In some releases
-// an entity's ends exactly as the user's target does.
+// When an iterator changes direction, RocksDB seeks the older memtable to the
+// current entry's internal key. In some releases, that key for a wide-column
+// entity has the same type byte as the target of a user's Seek().
 TEST_F(MemTableSeekCost, TurningBackWalksNoMemTable) {
   SwitchMemTable(db_);
   for (const bool entity : {false, true}) {
@@ -222,7 +224,8 @@ TEST(MemTableSeek, AnOptionDropsKeysOrPrefixes) {
 }
 
 TEST(MemTableSeek, IgnoresTimestamps) {
-  // A prefix that is longer than the keys would take in their timestamps.
+  // The key prefix is longer than the keys, so it would include their
+  // timestamps unless those were removed first.
   Database db(OptionsFrom(std::string(kPrefixed) +
                           "comparator=leveldb.BytewiseComparator.u64ts;prefix_"
                           "extractor=capped:12"));
@@ -259,7 +262,8 @@ TEST(MemTableSeek, ResumesWithAMemTableThatIsSureOfItsExtractor) {
   const bool resumes = !internal::kHasRangeConversion;
   EXPECT_EQ(FiltersSeeks(db), resumes);
 
-  // To the factory, each looks like a change that the next memtable missed.
+  // After either sequence of calls, the factory cannot be sure that the next
+  // memtable has the current extractor. The one after it does.
   for (const bool two_calls : {false, true}) {
     if (two_calls) Require(db->SetOptions({{"prefix_extractor", "fixed:6"}}));
     Require(db->SetOptions({{"max_write_buffer_number", "3"}}));
@@ -270,7 +274,7 @@ TEST(MemTableSeek, ResumesWithAMemTableThatIsSureOfItsExtractor) {
   }
 }
 
-// A prefix ends with a colon.
+// A key's prefix goes up to and includes its first colon.
 struct UpToColon : rocks::SliceTransform {
   const char* Name() const override { return "UpToColon"; }
   bool InDomain(const rocks::Slice& key) const override {

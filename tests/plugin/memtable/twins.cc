@@ -19,7 +19,7 @@ rocks::Options TwinOptions(const std::string& options, bool filtered) {
   return parsed;
 }
 
-// What the iterator shows, or nothing once it has left the prefix.
+// The iterator's key and value, or nothing once it has left the key prefix.
 std::optional<std::string> Shown(const Twins::Iterators& iterators,
                                  const rocks::Iterator& it) {
   Require(it.status());

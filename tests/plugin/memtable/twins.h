@@ -27,8 +27,8 @@ inline uint32_t FirstSeed() {
 }
 
 // Keys are four or five letters. With an odd seed some are shorter, and outside
-// an extractor's domain. Most prefixes are never written. Files have no
-// filters: only a memtable can hide a key.
+// an extractor's domain. Most key prefixes are never written. The SST files
+// have no filters, so only a memtable can be the cause of a missing key.
 class Twins {
  public:
   // The same iterator over each database.
@@ -37,12 +37,13 @@ class Twins {
     // Null where results are defined in total order.
     std::shared_ptr<const rocks::SliceTransform> extractor;
     std::array<std::unique_ptr<rocks::Iterator>, 2> each;
-    // Of the last seek, while the iterators are still within it.
+    // The key prefix of the last seek's target, if results are defined only
+    // within it.
     std::optional<std::string> prefix;
     bool can_step = false;
   };
 
-  // `options` name the filtered memtable, if they name one.
+  // A memtable_factory in `options` applies only to the filtered database.
   Twins(const std::string& options, uint32_t seed);
 
   // Puts, merges and deletions of keys and of ranges.

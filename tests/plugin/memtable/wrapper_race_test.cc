@@ -1,6 +1,7 @@
-// Threads racing through the wrapper, for ThreadSanitizer. That cannot see the
-// synchronisation inside an installed RocksDB, so there is no database here:
-// the test plays RocksDB's part, and the wrapped rep only notes its searches.
+// Several threads use aleph's memtable wrapper at once, for ThreadSanitizer.
+// That tool cannot see the synchronisation inside an installed RocksDB, so
+// there is no database here. The test makes the calls that RocksDB would, and
+// the wrapped MemTableRep only records that it was searched.
 
 #include <gtest/gtest.h>
 #include <rocksdb/convenience.h>
@@ -23,7 +24,7 @@ namespace {
 
 thread_local bool searched = false;
 
-// Aligned, and never freed before the arena.
+// Its allocations are aligned, and are freed only with the arena.
 class TestArena : public rocks::Allocator {
  public:
   char* Allocate(size_t bytes) override {
@@ -40,7 +41,8 @@ class TestArena : public rocks::Allocator {
   std::list<std::vector<uint64_t>> pieces_;
 };
 
-// Each thread has its own, so that allocating orders no two of them.
+// Each thread has its own arena, since a shared one's lock would synchronise
+// the threads and hide races.
 thread_local TestArena* own_arena = nullptr;
 
 struct NotingRep : rocks::MemTableRep {
@@ -88,8 +90,8 @@ class WrapperRace : public testing::TestWithParam<bool> {
   static constexpr int kKeysEach = 6000;
   static constexpr size_t kPrefixBytes = 7;
 
-  // Five keys of one writer share a prefix.
-  // Writer number kWriters does not exist.
+  // Five keys of one writer share a key prefix. There is no writer number
+  // kWriters, so its keys are absent.
   static std::string InternalKey(int writer, int i) {
     return Key(10 * (i / 5 * (kWriters + 1) + writer) + i % 5) + "sequence";
   }
@@ -102,14 +104,15 @@ class WrapperRace : public testing::TestWithParam<bool> {
       *entry = static_cast<char>(key.copy(entry + 1, key.size()));
       rep_->InsertKeyConcurrently(handle);
       written_[writer].store(i + 1, std::memory_order_release);
-      // Keeps within reach of its reader, without ordering anything.
+      // Stays at most 64 keys ahead of its reader. The load is relaxed, so that
+      // it does not synchronise the two.
       while (read_[writer].load(std::memory_order_relaxed) < i - 64) {
         std::this_thread::yield();
       }
     }
   }
 
-  // Reads the newest key of one writer, and a prefix that nobody writes.
+  // Reads the newest key of one writer, and seeks a key prefix that is absent.
   void Read(int writer) {
     rocks::MemTableRep::Iterator* it = rep_->GetDynamicPrefixIterator(
         reinterpret_cast<rocks::Arena*>(own_arena));
@@ -125,7 +128,7 @@ class WrapperRace : public testing::TestWithParam<bool> {
       rep_->Get(*reinterpret_cast<const rocks::LookupKey*>(lookup.data()),
                 nullptr, nullptr);
       EXPECT_TRUE(std::exchange(searched, false));
-      // Always from one buffer, as a user's seeks are.
+      // The target is always in the same buffer, as it is for a user's seeks.
       it->Seek(target.assign(key), nullptr);
       EXPECT_TRUE(searched);
       const std::string absent = InternalKey(kWriters, count);
@@ -151,7 +154,7 @@ TEST_P(WrapperRace, NoKeyOrPrefixIsMissed) {
   ASSERT_TRUE(factory->ValidateOptions({}, {}).ok());
   const std::unique_ptr<const rocks::SliceTransform> extractor(
       rocks::NewFixedPrefixTransform(kPrefixBytes));
-  // All that is read of a KeyComparator: see UserComparatorOf().
+  // Stands in for a KeyComparator, of which UserComparatorOf() reads one word.
   const std::array<const void*, 3> words = {nullptr, nullptr,
                                             rocks::BytewiseComparator()};
   const auto& order =
@@ -168,7 +171,8 @@ TEST_P(WrapperRace, NoKeyOrPrefixIsMissed) {
     });
   }
 
-  // Meanwhile: statistics, and towards the end what SetOptions() does.
+  // Meanwhile this thread reads the statistics, and towards the end makes the
+  // call that SetOptions() makes.
   uint64_t entries = 0;
   while (written_[0].load(std::memory_order_relaxed) < kKeysEach * 3 / 4) {
     const uint64_t now = GetMemTableStats(*factory)->entries;
