@@ -16,12 +16,15 @@ add_executable(plugin_c_example programs/example.c)
 target_link_libraries(plugin_c_example PRIVATE aleph::rocksdb)
 
 # The library to preload or open: the loader, if it is built.
-set(shared_library $<IF:$<BOOL:${ALEPH_BUILD_LOADERS}>,rocksdb_aleph,aleph_plugin>)
+set(shared_library aleph_plugin)
+if(ALEPH_BUILD_LOADERS)
+  set(shared_library rocksdb_aleph)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cc support/*.cc)
 aleph_add_test(plugin_test SOURCES ${sources} LIBRARIES aleph::rocksdb_static)
 add_dependencies(plugin_test
-  plugin_c_example plugin_host plugin_linked_host plugin_other_release)
+  plugin_c_example plugin_host plugin_linked_host plugin_other_release ${shared_library})
 cmake_path(GET ALEPH_ROCKSDB_INCLUDE_DIR PARENT_PATH rocksdb_prefix)
 target_compile_definitions(plugin_test PRIVATE
   ALEPH_C_EXAMPLE="$<TARGET_FILE:plugin_c_example>"
