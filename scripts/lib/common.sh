@@ -1,4 +1,4 @@
-# What every script shares: folders, messages, packages and the CMake build.
+# Functions for every script: folders, messages, packages and the CMake build.
 # shellcheck shell=bash
 
 set -euo pipefail
@@ -48,7 +48,7 @@ install_packages() {
     sudo=(sudo)
   fi
   step "Installing ${missing[*]}"
-  # One unreachable source fails the update, though the others may have it all.
+  # The update fails if one source is unreachable, but the others may have all the packages.
   "${sudo[@]}" apt-get update -qq || true
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
     -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null ||
@@ -64,17 +64,29 @@ configure() {
     -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" "${@:2}" >/dev/null
 }
 
-# configure_asan DIR: the one build for the fuzzers and the database's race test.
-configure_asan() {
-  CC=clang CXX=clang++ configure "$1" -DALEPH_SANITIZE=address,undefined \
-    -DCMAKE_CXX_FLAGS_RELEASE=-O1 -DALEPH_BUILD_FUZZERS=ON -DALEPH_BUILD_TOOLS=OFF
+# configure_sanitized DIR SANITIZERS [CMAKE_ARGUMENT...]: Clang, with -fsanitize=SANITIZERS.
+configure_sanitized() {
+  CC=clang CXX=clang++ configure "$1" -DALEPH_SANITIZE="$2" -DCMAKE_CXX_FLAGS_RELEASE=-O1 \
+    -DALEPH_BUILD_TOOLS=OFF -DALEPH_BUILD_LOADERS=OFF "${@:3}"
 }
+
+# The build that the fuzzers and the database's race test have in common.
+fuzz_build=$build_root/asan
+configure_fuzzers() { configure_sanitized "$fuzz_build" address,undefined -DALEPH_BUILD_FUZZERS=ON; }
 
 # build DIR [TARGET...]
 build() { cmake --build "$1" --parallel "$jobs" --target "${2:-all}" "${@:3}" >&2; }
 
 # run_tests DIR [CTEST_ARGUMENT...]
 run_tests() {
-  ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error \
-    ${ALEPH_SKIP_TESTS:+--exclude-regex "$ALEPH_SKIP_TESTS"} "${@:2}"
+  ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error "${@:2}"
+}
+
+# Makes a folder in which the plugin's tests leave a database, and read those that
+# were left under other releases of RocksDB. A calling script's folder is kept.
+use_matrix_dir() {
+  [[ -z ${ALEPH_MATRIX_DIR:-} ]] || return 0
+  ALEPH_MATRIX_DIR=$(mktemp -d)
+  export ALEPH_MATRIX_DIR
+  trap 'rm -rf "$ALEPH_MATRIX_DIR"' EXIT
 }

@@ -81,14 +81,15 @@ install_rocksdb() {
 # cmake_tree TARGET...: builds RocksDB and the plugin with RocksDB's CMake
 # files, in $source_root/cmake/build. It is a Release build, so it has no RTTI
 # or assertions. To build faster, it is unoptimised and compiled as one
-# translation unit.
+# translation unit. It leaves aleph::Filter out.
 cmake_tree() {
   unpack_source cmake
   place_plugin cmake
   local tree=$source_root/cmake
   cmake -S "$tree" -B "$tree/build" -G Ninja -DROCKSDB_PLUGINS=aleph -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
-    -DPORTABLE=ON -DWITH_TESTS=OFF -DWITH_LIBURING=OFF -DFAIL_ON_WARNINGS=OFF >/dev/null
+    -DPORTABLE=ON -DWITH_TESTS=OFF -DWITH_LIBURING=OFF -DFAIL_ON_WARNINGS=OFF \
+    -DALEPH_WITH_LIBRARY=OFF >/dev/null
   build "$tree/build" "$@" 2>&1 | tee "$tree/build/output" >&2
   ! grep 'plugin/aleph/.*: warning:' "$tree/build/output" ||
     die "aleph has warnings under RocksDB's flags"
