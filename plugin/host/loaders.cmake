@@ -3,6 +3,8 @@
 # built in the same folder as the other libraries.
 
 aleph_add_objects(aleph_backend_objects host/backend/*.cc)
+# This code runs only when a database is opened, so it is compiled for a quick build.
+target_compile_options(aleph_backend_objects PRIVATE -O1)
 add_library(aleph_backend MODULE $<TARGET_OBJECTS:aleph_backend_objects>)
 # compat/optional_reader.h says why this one class may be missing.
 aleph_embed_plugin(aleph_backend _Z*7rocksdb13SstFileReader* host/backend/exports.map)
