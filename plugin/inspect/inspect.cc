@@ -185,10 +185,8 @@ ROCKSDB_NAMESPACE::Status aleph::Inspect(
     ROCKSDB_NAMESPACE::DB& db, Inspection* inspection,
     const std::vector<ROCKSDB_NAMESPACE::ColumnFamilyHandle*>& handles) try {
   namespace rocks = ROCKSDB_NAMESPACE;
-  rocks::Status status = internal::CheckRocksDbVersion();
-  // On an unsupported RocksDB, RegisterPlugin() reports that aleph is off, and
-  // returns the error.
-  if (!status.ok()) return RegisterPlugin();
+  rocks::Status status = RegisterPlugin();
+  if (!status.ok()) return status;
   if (!internal::HasSstFileReader()) {
     return rocks::Status::NotSupported(
         "this program's RocksDB was linked without SstFileReader");

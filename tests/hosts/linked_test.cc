@@ -176,6 +176,7 @@ TEST_F(Linked, DeclinesBesideAnotherReleaseOfAleph) {
       RunProgram({"LD_PRELOAD=" + other, Program("cpp_archive"), Folder()});
   EXPECT_THAT(LinesWith(linked, kNotInUse), ElementsAre(reason));
   EXPECT_THAT(linked, AllOf(HasSubstr("policies bloomfilter:10 "),
+                            HasSubstr("inspect: Invalid argument"),
                             HasSubstr("get: OK")));
 
   // Preloaded libraries start in reverse order.
