@@ -11,19 +11,18 @@
 #include <memory>
 
 #include "plugin/compat/builtin_filters.h"
-#include "plugin/compat/optional_reader.h"  // For its weak symbols.
 
 namespace aleph::internal {
 namespace {
 
 // When RocksDB opens a file, it passes the filter, or every partition of it, to
-// the policy whose CompatibilityName() the file records. This policy adds each
-// such block to a FileFilter.
-class DescribingPolicy : public rocks::FilterPolicy {
+// the policy whose CompatibilityName() the file records. This policy passes
+// each such block to a visitor.
+class VisitingPolicy : public rocks::FilterPolicy {
  public:
-  explicit DescribingPolicy(FileFilter& filter) : filter_(filter) {}
+  explicit VisitingPolicy(const BlockVisitor& visit) : visit_(visit) {}
 
-  const char* Name() const override { return "DescribingPolicy"; }
+  const char* Name() const override { return "VisitingPolicy"; }
   const char* CompatibilityName() const override {
     return kBuiltinCompatibilityName;
   }
@@ -36,7 +35,7 @@ class DescribingPolicy : public rocks::FilterPolicy {
   rocks::FilterBitsReader* GetFilterBitsReader(
       const rocks::Slice& contents) const override {
     try {
-      filter_.AddBlock(contents.ToStringView());
+      visit_(contents.ToStringView());
     } catch (const std::exception&) {
       thrown_ = std::current_exception();
     }
@@ -50,7 +49,7 @@ class DescribingPolicy : public rocks::FilterPolicy {
   }
 
  private:
-  FileFilter& filter_;
+  const BlockVisitor& visit_;
   mutable std::exception_ptr thrown_;
 };
 
@@ -77,23 +76,35 @@ bool IsAnotherFormat(const std::string& path, rocks::Env& env) {
 
 }  // namespace
 
-FileFilter ReadFileFilter(const std::string& path, rocks::Options options) {
+rocks::Status VisitFilterBlocks(const std::string& path, rocks::Options options,
+                                const BlockVisitor& visit,
+                                rocks::TableProperties* properties) {
+  const auto policy = std::make_shared<VisitingPolicy>(visit);
+  rocks::BlockBasedTableOptions table;
+  table.filter_policy = policy;
+  // RocksDB reads the partitions on opening only if there is a block cache to
+  // put them in. With a capacity of 0, this one keeps none of them.
+  table.block_cache = rocks::NewLRUCache(0, /*num_shard_bits=*/0);
+  options.table_factory.reset(rocks::NewBlockBasedTableFactory(table));
+  rocks::SstFileReader reader(options);
+  rocks::Status status = reader.Open(path);
+  policy->Rethrow();
+  if (status.ok()) *properties = *reader.GetTableProperties();
+  return status;
+}
+
+FileFilter ReadFileFilter(const std::string& path,
+                          const rocks::Options& options) {
   FileFilter filter;
   std::string error;
   try {
-    const auto policy = std::make_shared<DescribingPolicy>(filter);
-    rocks::BlockBasedTableOptions table;
-    table.filter_policy = policy;
-    // RocksDB reads the partitions on opening only if there is a block cache to
-    // put them in. With a capacity of 0, this one keeps none of them.
-    table.block_cache = rocks::NewLRUCache(0, /*num_shard_bits=*/0);
-    options.table_factory.reset(rocks::NewBlockBasedTableFactory(table));
-    rocks::SstFileReader reader(options);
-    const rocks::Status status = reader.Open(path);
-    policy->Rethrow();
+    rocks::TableProperties properties;
+    const rocks::Status status = VisitFilterBlocks(
+        path, options, [&](std::string_view block) { filter.AddBlock(block); },
+        &properties);
     if (status.ok()) {
-      filter.keys = reader.GetTableProperties()->num_filter_entries;
-      filter.bytes = reader.GetTableProperties()->filter_size;
+      filter.keys = properties.num_filter_entries;
+      filter.bytes = properties.filter_size;
       // Keys without blocks mean a third-party filter, or one so damaged that
       // RocksDB dropped it.
       if (filter.bytes_by_format.empty() && filter.keys == 0) filter.rate = 1;

@@ -1,17 +1,13 @@
 #include "tests/plugin/levels/filter_meter.h"
 
-#include <rocksdb/cache.h>
-#include <rocksdb/sst_file_reader.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <memory>
 #include <stdexcept>
 
 #include "core/bits.h"
 #include "core/sealed/block_summary.h"
-#include "plugin/compat/builtin_filters.h"
+#include "plugin/inspect/filter_blocks.h"
 
 namespace aleph::test {
 namespace {
@@ -50,53 +46,32 @@ double BloomBlockRate(double keys) {
   return chance[0];
 }
 
-// When RocksDB opens a file, it passes the filter block, or each partition, to
-// the policy. This policy only keeps a summary of each.
-struct SummarizingPolicy : rocksdb::FilterPolicy {
-  const char* Name() const override { return "SummarizingPolicy"; }
-  const char* CompatibilityName() const override {
-    return internal::kBuiltinCompatibilityName;
-  }
-  rocksdb::FilterBitsBuilder* GetBuilderWithContext(
-      const rocksdb::FilterBuildingContext&) const override {
-    return nullptr;
-  }
-  rocksdb::FilterBitsReader* GetFilterBitsReader(
-      const rocksdb::Slice& block) const override {
-    blocks.push_back(internal::Summarize(block.ToStringView()));
-    return nullptr;
-  }
-
-  mutable std::vector<internal::BlockSummary> blocks;
-};
-
 // The figures of one file, for a lookup in its key range. They are all 0 if the
 // file has no filter.
-Figures ReadFilter(const std::string& path, rocksdb::Options options) {
-  const auto policy = std::make_shared<SummarizingPolicy>();
-  rocksdb::BlockBasedTableOptions table;
-  table.filter_policy = policy;
-  // RocksDB reads the partitions only if there is a cache to put them in.
-  table.block_cache = rocksdb::NewLRUCache(0, /*num_shard_bits=*/0);
-  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
-  rocksdb::SstFileReader reader(options);
-  const rocksdb::Status status = reader.Open(path);
+Figures ReadFilter(const std::string& path, const rocksdb::Options& options) {
+  std::vector<internal::BlockSummary> blocks;
+  rocksdb::TableProperties properties;
+  const rocksdb::Status status = internal::VisitFilterBlocks(
+      path, options,
+      [&](std::string_view block) {
+        blocks.push_back(internal::Summarize(block));
+      },
+      &properties);
   if (!status.ok()) throw std::runtime_error(status.ToString());
 
   Figures file;
-  const auto properties = reader.GetTableProperties();
-  file.keys = static_cast<double>(properties->num_filter_entries);
-  file.filter_bytes = static_cast<double>(properties->filter_size);
+  file.keys = static_cast<double>(properties.num_filter_entries);
+  file.filter_bytes = static_cast<double>(properties.filter_size);
   // A file stores only the sum of its partitions' keys, so their summaries
   // divide that sum among them. Bloom is taken to have the same partitions.
   const auto estimated_keys = [](const internal::BlockSummary& block) {
     return std::max(static_cast<double>(block.keys), 1.0);
   };
   double estimated_sum = 0;
-  for (const auto& block : policy->blocks) {
+  for (const auto& block : blocks) {
     estimated_sum += estimated_keys(block);
   }
-  for (const auto& block : policy->blocks) {
+  for (const auto& block : blocks) {
     const double fraction = estimated_keys(block) / estimated_sum;
     const double keys = fraction * file.keys;
     file.bloom_bytes += BloomLines(keys) * kLineBits / 8 + kBloomMetadataBytes;
