@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "aleph/rocksdb.h"
-#include "plugin/compat/bloom_model.h"
+#include "core/bloom_model.h"
 
 namespace aleph::internal {
 

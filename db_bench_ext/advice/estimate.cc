@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "core/bloom_model.h"
 #include "db_bench_ext/base/fail.h"
-#include "plugin/compat/bloom_model.h"
 
 namespace aleph::bench {
 namespace {

@@ -8,8 +8,8 @@
 #include <tuple>
 
 #include "benchmarks/support/interrupt.h"
+#include "core/bloom_model.h"
 #include "db_bench_ext/base/fail.h"
-#include "plugin/compat/bloom_model.h"
 
 namespace aleph::bench {
 namespace {

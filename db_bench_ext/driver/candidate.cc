@@ -4,8 +4,8 @@
 
 #include "benchmarks/support/policy.h"
 #include "benchmarks/support/policy_text.h"
+#include "core/bloom_model.h"
 #include "db_bench_ext/base/prose.h"
-#include "plugin/compat/bloom_model.h"
 
 namespace aleph::bench {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <exception>
 
+#include "core/bloom_model.h"
 #include "core/sealed/block_reader.h"
-#include "plugin/compat/bloom_model.h"
 
 namespace aleph::internal {
 namespace {

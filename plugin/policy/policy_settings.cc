@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/bloom_model.h"
 #include "core/builder/block_builder.h"
 #include "core/sealed/layouts.h"
-#include "plugin/compat/bloom_model.h"
 
 namespace aleph::internal {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <thread>
 
+#include "core/bloom_model.h"
 #include "core/sealed/block_reader.h"
-#include "plugin/compat/bloom_model.h"
 #include "tests/plugin/support/blocks.h"
 #include "tests/plugin/support/observers.h"
 
