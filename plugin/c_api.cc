@@ -13,6 +13,7 @@
 #include "aleph/rocksdb.h"
 #include "plugin/compat/c_handles.h"
 #include "plugin/inspect/c_inspection.h"
+#include "plugin/listener_list.h"
 
 namespace aleph::internal {
 namespace {
@@ -74,6 +75,17 @@ void aleph_options_set_memtable_factory(rocksdb_options_t* options,
   internal::ReportErrors(errptr, [&] {
     return internal::LoadStrictly(factory,
                                   &internal::Unwrap(options).memtable_factory);
+  });
+}
+
+void aleph_options_add_listener(rocksdb_options_t* options, char** errptr) {
+  namespace internal = aleph::internal;
+  internal::ReportErrors(errptr, [&] {
+    auto status = aleph::RegisterPlugin();
+    if (status.ok()) {
+      internal::EnsureOneListener(internal::Unwrap(options).listeners);
+    }
+    return status;
   });
 }
 

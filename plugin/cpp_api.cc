@@ -3,6 +3,7 @@
 
 #include "aleph/rocksdb.h"
 #include "plugin/fallback_bloom.h"
+#include "plugin/listener/listener.h"
 #include "plugin/memtable/memtable_factory.h"
 #include "plugin/policy/filter_policy.h"
 
@@ -27,6 +28,11 @@ std::shared_ptr<const rocks::FilterPolicy> NewFilterPolicy(
   }
   return std::make_shared<AlephFilterPolicy>(
       internal::PolicySettings::From(options));
+}
+
+std::shared_ptr<rocks::EventListener> internal::TryNewListener() {
+  if (!RegisterPlugin().ok()) return nullptr;
+  return MakeListener();
 }
 
 std::shared_ptr<rocks::MemTableRepFactory> internal::TryNewMemTableFactory(

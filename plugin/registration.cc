@@ -1,10 +1,15 @@
 #include "plugin/registration.h"
 
+#include <rocksdb/convenience.h>
+#include <rocksdb/utilities/options_type.h>
+
 #include <atomic>
+#include <exception>
 #include <memory>
 
 #include "aleph/rocksdb.h"
 #include "plugin/decline.h"
+#include "plugin/listener_list.h"
 #include "plugin/memtable/memtable_factory.h"
 #include "plugin/policy/filter_policy.h"
 #include "plugin/release.h"
@@ -81,6 +86,63 @@ int AddFactories(rocks::ObjectLibrary& library,
   return static_cast<int>(std::size(patterns));
 }
 
+// An OPTIONS file has its listeners as `{a:b}`. RocksDB 11.8 splits that list,
+// but 10.10 and older pass `a:b` as one name, and take one listener back.
+// This returns the first other listener that can be created, so that adding
+// aleph's does not cost a program its own. Failing that, it returns aleph's.
+// The result is null if `list` is a single name, or has no known one.
+std::unique_ptr<rocks::EventListener> OneListenerOf(const std::string& list) {
+  std::unique_ptr<rocks::EventListener> chosen;
+  for (size_t start = 0, end = 0; end < list.size(); start = end + 1) {
+    std::string text;
+    if (!rocks::OptionTypeInfo::NextToken(list, ':', start, &end, &text).ok() ||
+        text == list) {
+      break;
+    }
+    std::string id;
+    std::unordered_map<std::string, std::string> options;
+    std::unique_ptr<rocks::EventListener> one;
+    if (rocks::Configurable::GetOptionsMap(text, "", &id, &options).ok() &&
+        rocks::ObjectRegistry::Default()->NewUniqueObject(id, &one).ok() &&
+        one->ConfigureFromMap({}, options).ok() &&
+        (chosen == nullptr || IsAlephListener(chosen.get()))) {
+      chosen = std::move(one);
+    }
+  }
+  return chosen;
+}
+
+rocks::EventListener* ListenerNamed(
+    const std::string& name, std::unique_ptr<rocks::EventListener>* guard,
+    std::string* error) try {
+  *guard = ToLower(name) == kListenerId ? MakeListener() : OneListenerOf(name);
+  if (*guard == nullptr) *error = "expected alephlistener, but got";
+  return guard->get();
+} catch (const std::exception&) {
+  return nullptr;  // RocksDB reports that it could not load the listener.
+}
+
+// These patterns are narrower than those above. RocksDB reads back the name of
+// each of a program's listeners when it saves an OPTIONS file, so refusing a
+// class name such as AlephStatsListener would make that program's open fail.
+int AddListenerFactories(rocks::ObjectLibrary& library) {
+  using Pattern = rocks::ObjectLibrary::PatternEntry;
+  const Pattern patterns[] = {
+      Pattern("aleph")
+          .AnotherName("ALEPH")
+          .AnotherName("AlephList")
+          .AnotherName("Alephlist")
+          .AnotherName("id=aleph")
+          .AddSeparator("", /*at_least_one=*/false),
+      Pattern("", /*optional=*/false)
+          .AddSeparator("", /*at_least_one=*/false)
+          .AddSeparator(":alephlistener", /*at_least_one=*/false)};
+  for (const Pattern& pattern : patterns) {
+    library.AddFactory<rocks::EventListener>(pattern, ListenerNamed);
+  }
+  return static_cast<int>(std::size(patterns));
+}
+
 // Fails if RocksDB already has an `alephfilter` from another release of aleph,
 // whose objects this release's code would misread.
 rocks::Status CheckForAnotherAleph() {
@@ -118,7 +180,8 @@ extern "C" int aleph_register_objects(ROCKSDB_NAMESPACE::ObjectLibrary& library,
                                       const std::string& /*argument*/) {
   using aleph::internal::AddFactories;
   return AddFactories(library, aleph::internal::PolicyNamed) +
-         AddFactories(library, aleph::internal::MemTableNamed);
+         AddFactories(library, aleph::internal::MemTableNamed) +
+         aleph::internal::AddListenerFactories(library);
 }
 
 ROCKSDB_NAMESPACE::Status aleph::RegisterPlugin() {

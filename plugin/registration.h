@@ -8,8 +8,8 @@
 
 #include "plugin/compat/version.h"
 
-// Adds both factories to `library`, and returns how many entries that took. A
-// RocksDB built with ROCKSDB_PLUGINS=aleph calls this by name.
+// Adds aleph's factories to `library`, and returns how many entries that took.
+// A RocksDB built with ROCKSDB_PLUGINS=aleph calls this by name.
 extern "C" int aleph_register_objects(ROCKSDB_NAMESPACE::ObjectLibrary& library,
                                       const std::string& argument);
 

@@ -101,12 +101,14 @@ struct Backend {
   Policy (*new_policy_of_bits)(double);
   Policy (*new_policy)(const FilterPolicyOptions&);
   Policy (*new_policy_of_release10)(const release10::FilterPolicyOptions&);
+  decltype(&TryNewListener) new_listener;
   decltype(&TryNewMemTableFactory) new_memtable_factory;
   decltype(&GetMemTableStats) get_memtable_stats;
   decltype(&Inspect) inspect;
 
   decltype(&aleph_block_based_options_set_filter_policy) c_set_policy;
   decltype(&aleph_options_set_memtable_factory) c_set_memtable_factory;
+  decltype(&aleph_options_add_listener) c_add_listener;
   decltype(&aleph_inspect) c_inspect;
 };
 

@@ -12,7 +12,7 @@ const auto kRocksDbsOwnObjects = AllOf(
     HasSubstr("policies bloomfilter:10 bloomfilter:12.5 bloomfilter:15.5 "
               "bloomfilter:7 bloomfilter:9 bloomfilter:10 bloomfilter:13.7\n"),
     HasSubstr("memtables SkipListFactory VectorRepFactory"),
-    HasSubstr("open: OK"), HasSubstr("get: OK"));
+    HasSubstr("listeners [-]"), HasSubstr("open: OK"), HasSubstr("get: OK"));
 
 class Declining : public HostTest {
  protected:
@@ -46,7 +46,7 @@ TEST_F(Declining, InAProgramWithAStaticRocksDb) {
   EXPECT_THAT(RunProgram({Program("cpp_hidden"), Folder()}),
               AllOf(HasSubstr("policies null null"),
                     HasSubstr("memtables SkipListFactory VectorRepFactory"),
-                    HasSubstr("get: OK")));
+                    HasSubstr("listeners [-]"), HasSubstr("get: OK")));
 
   ExpectEnded({Program("cpp_static"), db}, "does not export it");
   ExpectEnded({kPreloadRegistering, Program("own_static"), db},
@@ -116,7 +116,7 @@ TEST_F(Declining, FailsACallButSparesAProcessWithNoRocksDb) {
       RunProgram({kRequired, Program("no_rocksdb"), "", kRegistering});
   EXPECT_THAT(Messages(output),
               ElementsAre(HasSubstr("has not loaded a RocksDB")));
-  EXPECT_EQ(LinesWith(output, ": Invalid argument: ").size(), 3U);
+  EXPECT_EQ(LinesWith(output, ": Invalid argument: ").size(), 4U);
 }
 
 }  // namespace

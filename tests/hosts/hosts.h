@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <set>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -58,6 +59,16 @@ inline std::string LineOf(const std::string& output, const std::string& way) {
   const size_t start = ("\n" + output).find("\n" + way + ": ");
   if (start == std::string::npos) return way + " is missing from\n" + output;
   return output.substr(start, output.find('\n', start) - start);
+}
+
+inline std::string LatestOptions(const std::string& db) {
+  std::set<std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator(db)) {
+    if (entry.path().filename().string().find("OPTIONS-") == 0) {
+      files.insert(entry.path());
+    }
+  }
+  return ReadFile(*files.rbegin());
 }
 
 // What the two loaders printed.

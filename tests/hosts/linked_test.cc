@@ -16,7 +16,8 @@ constexpr char kSharedLibrary[] = ALEPH_LIBRARY_DIR "/libaleph_plugin.so";
 const auto kAlephsObjects =
     AllOf(HasSubstr("register: OK\npolicies {id=alephfilter;"),
           HasSubstr("memtables alephmemtable alephmemtable\n"),
-          HasSubstr("open: OK"), HasSubstr("get: OK"),
+          HasSubstr("listeners [alephlistener]"), HasSubstr("open: OK"),
+          HasSubstr("get: OK"),
           testing::ContainsRegex("entries (49..|5000), fence whole"),
           HasSubstr("filter=aleph-"), Not(HasSubstr(kNotInUse)));
 
@@ -74,6 +75,14 @@ TEST_F(Linked, TheSharedLibrariesDoNotCarryTheStandaloneFilter) {
     EXPECT_THAT(LinesWith(symbols, "BlockBuilder::"), Not(IsEmpty()));
     EXPECT_THAT(LinesWith(symbols, "aleph::Filter::"), IsEmpty());
   }
+}
+
+// RocksDB's release builds have no RTTI, and the program may have it.
+TEST_F(Linked, TheInlineFunctionsNeedNoTypeinfoFromRocksDb) {
+  const std::string symbols =
+      RunProgram({"nm", "--demangle", Program("cpp_shared")});
+  EXPECT_THAT(LinesWith(symbols, "aleph::NewListener()"), Not(IsEmpty()));
+  EXPECT_THAT(LinesWith(symbols, "U typeinfo for rocksdb::"), IsEmpty());
 }
 
 TEST_F(Linked, TheFunctionsOfEarlierReleasesWork) {

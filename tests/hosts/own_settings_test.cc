@@ -93,6 +93,36 @@ TEST_F(OwnSettings, ListsAreAddedToOnce) {
                     HasSubstr("listeners=nmaed names no listener")));
 }
 
+TEST_F(OwnSettings, AlephsListenerJoinsTheHostsOnce) {
+  EXPECT_EQ(Run("listeners", ""),
+            "own: [- Audit] heard 1, depth 3\n"
+            "saved: [Audit] heard 1, depth 3\n");
+  for (const char* options :
+       {kAlephTables, "max_open_files=500", "listeners=alephlistener",
+        "listeners=alephlistener:AlephListener"}) {
+    EXPECT_THAT(
+        Run("listeners", options),
+        AllOf(HasSubstr("own: [- Audit alephlistener] heard 1, depth 3\n"
+                        "saved: [Audit alephlistener] heard 1, depth 3\n"),
+              Not(HasSubstr("names no listener"))))
+        << options;
+  }
+}
+
+// In these runs the host has not registered its own listener, Audit.
+TEST_F(OwnSettings, TheSavedListenersLoadWithAndWithoutThePlugin) {
+  const auto reopened = [&](std::vector<std::string> words) {
+    Run("listeners", kAlephTables);
+    EXPECT_THAT(LatestOptions(last_folder),
+                testing::ContainsRegex("listeners=.*Audit.*:alephlistener"));
+    words.insert(words.end(), {Program("own_settings"), "saved", last_folder});
+    return LineOf(RunProgram(words), "saved");
+  };
+  EXPECT_EQ(reopened({}), "saved: [] heard 0");
+  EXPECT_EQ(reopened({kPreloadRegistering}), "saved: [alephlistener] heard 0");
+  EXPECT_EQ(reopened({kPreload, kBothParts}), "saved: [alephlistener] heard 0");
+}
+
 constexpr const char* kUnfilteredWays[] = {"set-later", "open",    "saved",
                                            "read-only", "created", "bloom-0"};
 

@@ -24,16 +24,6 @@ std::vector<std::string> OrdinaryWays() {
   return ways;
 }
 
-std::string LatestOptions(const std::string& db) {
-  std::set<std::string> files;
-  for (const auto& entry : std::filesystem::directory_iterator(db)) {
-    if (entry.path().filename().string().find("OPTIONS-") == 0) {
-      files.insert(entry.path());
-    }
-  }
-  return ReadFile(*files.rbegin());
-}
-
 // The lines of the latest OPTIONS file in `db` that `other`'s lacks.
 std::vector<std::string> ChangedOptions(const std::string& db,
                                         const std::string& other) {
@@ -51,6 +41,7 @@ std::vector<std::string> ChangedOptions(const std::string& db,
 
 const auto kOnlyAlephsOptions =
     ElementsAre(HasSubstr("filter_policy={id=alephfilter;"),
+                testing::ContainsRegex("listeners=.*alephlistener"),
                 testing::ContainsRegex("memtable_factory=.*alephmemtable"));
 
 class Preload : public HostTest {
@@ -72,6 +63,7 @@ TEST_F(Preload, ReachesEveryFamilyAndLeavesTheRest) {
                 HasSubstr(std::string("policy=alephfilter "
                                       "memtable=alephmemtable rest=kept ") +
                           (empty ? "file=-" : "file=alephfilter key=found")));
+    EXPECT_THAT(LineOf(output, way), HasSubstr("listeners=[alephlistener]"));
   }
   EXPECT_EQ(LineOf(output, "writer"), "writer: file=alephfilter");
   EXPECT_EQ(LinesWith(output, "is in effect").size(), 1U);
@@ -177,6 +169,7 @@ TEST_F(Preload, NeedsOnlyTheFamiliesVariable) {
        Program("every_open"), Folder()});
   EXPECT_THAT(LineOf(output, "open"), HasSubstr("memtable=SkipListFactory"));
   EXPECT_THAT(LineOf(output, "create"), HasSubstr("memtable=alephmemtable"));
+  EXPECT_THAT(LineOf(output, "open"), HasSubstr("listeners=[alephlistener]"));
   EXPECT_THAT(output, HasSubstr("ALEPH_FAMILY_OPTIONS is in effect"));
 }
 
@@ -209,7 +202,8 @@ TEST_F(Preload, ABadStringFailsEveryOpenAndIsNamed) {
         "block_based_table_factory={filter_policy={id=alephfilter;size=1}}",
         "block_based_table_factory={filter_policy=alephfilter:10",
         "memtable_factory={id=alephmemtable;rate=7}", "memtable_factory=alef",
-        "filter_policy=alephfilter:10", "alephfilter:10"}) {
+        "listeners=alephlistner", "filter_policy=alephfilter:10",
+        "alephfilter:10"}) {
     const std::string folder = Folder();
     const std::string output = RunProgram(
         {kPreload, "ALEPH_OPTIONS=" + options, Program("every_open"), folder});

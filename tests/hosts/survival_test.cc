@@ -41,12 +41,14 @@ class Survival : public HostTest {
     EXPECT_THAT(preloaded, found(reason));
     if (reason.empty()) {
       EXPECT_THAT(Messages(opened), IsEmpty());
-      EXPECT_THAT(opened, HasSubstr("register: OK\npolicy: OK\nmemtable: OK"));
+      EXPECT_THAT(
+          opened,
+          HasSubstr("register: OK\npolicy: OK\nmemtable: OK\nlistener: OK"));
     } else {
       EXPECT_THAT(Messages(opened), ElementsAre(HasSubstr(reason)));
       EXPECT_THAT(Messages(preloaded), ElementsAre(HasSubstr("not in use")));
       EXPECT_THAT(LinesWith(opened, ": Invalid argument: "),
-                  AllOf(testing::SizeIs(3), testing::Each(HasSubstr(reason))));
+                  AllOf(testing::SizeIs(4), testing::Each(HasSubstr(reason))));
     }
 
     const std::string overlaid = run({kPreload, kBothParts}, "");
@@ -73,6 +75,17 @@ TEST_F(Survival, OpenedBeforeRocksDb) {
       RunProgram({std::string("FIRST=") + kRegistering, Program("late_host"),
                   "", Folder() + "/db", Program("own_module.so")}),
       HasSubstr("found 500 filtered"));
+}
+
+// The host names the listener before it names anything else of aleph's.
+TEST_F(Survival, ALateRocksDbGetsTheListenerByNameOrFromC) {
+  for (const char* library : {"", kRegistering}) {
+    const std::string db = Folder() + "/db";
+    RunProgram({kPreloadRegistering, Program("late_host"), library, db,
+                Program("own_module.so")});
+    EXPECT_THAT(LatestOptions(db + "-0"),
+                HasSubstr("listeners={alephlistener}\n"));
+  }
 }
 
 TEST_F(Survival, LoadedByADescriptorThatIsThenClosed) {

@@ -25,8 +25,10 @@ class Processes : public testing::Test {
     db.Close();
   }
 
-  Database db{OptionsFrom("memtable_factory={id=alephmemtable;rate=0.002}", "",
-                          "{id=alephfilter;rate=0.003;layout=compact}")};
+  Database db{
+      OptionsFrom("memtable_factory={id=alephmemtable;rate=0.002};"
+                  "listeners=alephlistener",
+                  "", "{id=alephfilter;rate=0.003;layout=compact}")};
 };
 
 TEST_F(Processes, TheLibraryRegistersItselfHoweverItIsLoaded) {
@@ -37,7 +39,8 @@ TEST_F(Processes, TheLibraryRegistersItselfHoweverItIsLoaded) {
             {ALEPH_HOST, "read", db.path(), "2200", ALEPH_SHARED_LIBRARY})}) {
     for (const char* part :
          {"policy {id=alephfilter;", "rate=0.003;", "layout=compact;",
-          "memtable {id=alephmemtable;rate=0.002;}", "found 1100 filtered"}) {
+          "memtable {id=alephmemtable;rate=0.002;}",
+          "listeners [alephlistener]", "found 1100 filtered"}) {
       EXPECT_TRUE(Contains(output, part));
     }
   }
@@ -48,6 +51,7 @@ TEST_F(Processes, WithoutTheLibraryEveryKeyIsReadable) {
       RunProgram({ALEPH_HOST, "read", db.path(), "2200"});
   EXPECT_TRUE(Contains(output, "policy none"));
   EXPECT_TRUE(Contains(output, "SkipListFactory"));
+  EXPECT_TRUE(Contains(output, "listeners []"));
   EXPECT_TRUE(Contains(output, "found 1100 unfiltered"));
 }
 
@@ -70,6 +74,8 @@ TEST_F(Processes, TheCExampleFiltersAndReportsErrors) {
                        "found 500, spared 4"));
   EXPECT_TRUE(Contains(ReadFile(path + "/LOG"), "level=0 layout=compact"));
   EXPECT_TRUE(Contains(ReadFile(path + "/LOG"), "[alephmemtable]"));
+  EXPECT_TRUE(Contains(RunProgram({ALEPH_LINKED_HOST, "read", path, "0"}),
+                       "listeners [alephlistener]"));
 
   const auto error = [&](const char* policy, const char* memtable) {
     return RunProgram({ALEPH_C_EXAMPLE, path, policy, memtable}, 1);

@@ -13,6 +13,7 @@
 #include "plugin/compat/filter_bits.h"
 #include "plugin/compat/memtable_internals.h"
 #include "plugin/compat/range_conversion.h"
+#include "plugin/listener_list.h"
 #include "plugin/memtable/memtable_factory.h"
 #include "plugin/policy/filter_policy.h"
 
@@ -208,9 +209,9 @@ void UndoUnsafeTableChanges(const rocks::ColumnFamilyOptions& family,
 
 rocks::Status LayOver(const OptionMap& named, rocks::DBOptions& database,
                       Remarks& remarks) {
-  if (named.empty()) return rocks::Status::OK();
   const auto listeners = std::exchange(database.listeners, {});
-  rocks::Status status = SetDbOptions(StrictConfig(), named, database);
+  rocks::Status status;
+  if (!named.empty()) status = SetDbOptions(StrictConfig(), named, database);
   // RocksDB silently ignores an unknown listener, even with StrictConfig().
   if (const auto text = named.find("listeners"); text != named.end() &&
                                                  !text->second.empty() &&
@@ -219,6 +220,7 @@ rocks::Status LayOver(const OptionMap& named, rocks::DBOptions& database,
                       " names no listener that this program has");
   }
   database.listeners = WithMissingAppended(listeners, database.listeners);
+  EnsureOneListener(database.listeners);
   return status;
 }
 

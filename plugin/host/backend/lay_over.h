@@ -25,6 +25,8 @@ using Remarks = std::vector<std::string>;
 // to `remarks`. After a failure, do not use the options. Every function here
 // may throw std::bad_alloc.
 
+// Also adds `alephlistener`, even if `named` is empty: a column family may get
+// a policy that needs it after the database is open.
 rocks::Status LayOver(const OptionMap& named, rocks::DBOptions& database,
                       Remarks& remarks);
 

@@ -27,11 +27,13 @@ extern "C" [[gnu::visibility("default")]] const Backend aleph_backend = {
     NewFilterPolicy,
     NewFilterPolicy,
     release10::NewFilterPolicy,
+    TryNewListener,
     TryNewMemTableFactory,
     GetMemTableStats,
     Inspect,
     aleph_block_based_options_set_filter_policy,
     aleph_options_set_memtable_factory,
+    aleph_options_add_listener,
     aleph_inspect,
 };
 

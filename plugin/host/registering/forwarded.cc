@@ -50,6 +50,12 @@ Backend::Policy NewFilterPolicy(const FilterPolicyOptions& options) {
                               __builtin_return_address(0));
 }
 
+std::shared_ptr<rocks::EventListener> internal::TryNewListener() {
+  const Backend* backend = FindBackendForCpp().backend;
+  if (backend == nullptr) return nullptr;
+  return backend->new_listener();
+}
+
 std::shared_ptr<rocks::MemTableRepFactory> internal::TryNewMemTableFactory(
     const MemTableOptions& options) {
   const Backend* backend = FindBackendForCpp().backend;
@@ -90,6 +96,12 @@ void aleph_options_set_memtable_factory(rocksdb_options_t* options,
   const auto found = aleph::internal::FindBackend();
   if (!HasBackend(found, errptr)) return;
   found.backend->c_set_memtable_factory(options, factory, errptr);
+}
+
+void aleph_options_add_listener(rocksdb_options_t* options, char** errptr) {
+  const auto found = aleph::internal::FindBackend();
+  if (!HasBackend(found, errptr)) return;
+  found.backend->c_add_listener(options, errptr);
 }
 
 aleph_inspection_t* aleph_inspect(

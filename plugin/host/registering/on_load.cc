@@ -36,7 +36,7 @@ pid_t loading_process = 0;
 }
 
 // A RocksDB that is loaded after this library gets the plugin when it is first
-// asked to make a policy or a memtable factory from a name.
+// asked to make a policy, a memtable factory or a listener from a name.
 template <typename Result>
 [[gnu::always_inline]] inline rocks::Status RegisterAndCreate(
     rocks::Status (*own)(const rocks::ConfigOptions&, const std::string&,
@@ -78,6 +78,13 @@ namespace ROCKSDB_NAMESPACE {
   return aleph::internal::RegisterAndCreate<
       std::unique_ptr<MemTableRepFactory>>(CreateFromString, config_options, id,
                                            factory);
+}
+
+[[gnu::visibility("default")]] Status EventListener::CreateFromString(
+    const ConfigOptions& options, const std::string& id,
+    std::shared_ptr<EventListener>* result) {
+  return aleph::internal::RegisterAndCreate<std::shared_ptr<EventListener>>(
+      CreateFromString, options, id, result);
 }
 
 }  // namespace ROCKSDB_NAMESPACE

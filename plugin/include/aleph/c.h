@@ -13,11 +13,11 @@
 extern "C" {
 #endif
 
-/* Makes `alephfilter` and `alephmemtable` known to option strings and OPTIONS
- * files. The shared library calls this when it is loaded, and so does each
- * function below. All these functions fail if aleph declines to run, as it does
- * under a RocksDB release that it was not built for. With ALEPH_REQUIRED=1 in
- * the environment, declining ends the process instead. */
+/* Makes `alephfilter`, `alephmemtable` and `alephlistener` known to option
+ * strings and OPTIONS files. The shared library calls this when it is loaded,
+ * and so does each function below. All these functions fail if aleph declines
+ * to run, as it does under a RocksDB release that it was not built for. With
+ * ALEPH_REQUIRED=1 in the environment, declining ends the process instead. */
 void aleph_register(char** errptr);
 
 /* `policy` is an option string, such as "alephfilter:10" or
@@ -31,6 +31,11 @@ void aleph_block_based_options_set_filter_policy(
  * "{id=alephmemtable;rate=0.001}". */
 void aleph_options_set_memtable_factory(rocksdb_options_t* options,
                                         const char* factory, char** errptr);
+
+/* Adds `alephlistener`, which tells the filter policy which SST files the
+ * database has. Use it with `auto` or a budget. The listeners that `options`
+ * already has are kept, and aleph's is not added a second time. */
+void aleph_options_add_listener(rocksdb_options_t* options, char** errptr);
 
 #ifdef __cplusplus
 }

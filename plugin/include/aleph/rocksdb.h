@@ -4,14 +4,16 @@
 //   table.filter_policy = aleph::NewFilterPolicy(10);
 //   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
 //   options.memtable_factory = aleph::NewMemTableFactory();
+//   options.listeners.push_back(aleph::NewListener());
 //
-// Every function here is thread-safe, and a policy or factory may serve any
-// number of column families and databases. A value out of range makes
+// Every function here is thread-safe, and a policy, factory or listener may
+// serve any number of column families and databases. A value out of range makes
 // DB::Open() fail with an error that names it.
 
 #pragma once
 
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/listener.h>
 #include <rocksdb/status.h>
 
 #include <memory>
@@ -25,9 +27,9 @@
 
 namespace aleph {
 
-// Makes `alephfilter` and `alephmemtable` known to option strings and OPTIONS
-// files. The shared library calls this when it is loaded, and so does each
-// New...() function below.
+// Makes `alephfilter`, `alephmemtable` and `alephlistener` known to option
+// strings and OPTIONS files. The shared library calls this when it is loaded,
+// and so does each New...() function below.
 //
 // aleph declines to run if the program's RocksDB is not the major and minor
 // release that aleph was built for, or if the process already has another
@@ -60,7 +62,8 @@ struct [[gnu::abi_tag("v2")]] FilterPolicyOptions {
 
   // The next two options turn on rates by level: each SST file gets a
   // false-positive rate that suits its place in the LSM tree, lower in the
-  // small upper levels and higher in the last. Set at most one of them.
+  // small upper levels and higher in the last. Set at most one of them, and
+  // give the database NewListener().
   //
   // Uses as little memory as it can, while lookups of absent keys waste as many
   // reads, on average, as they would if every file had `bits_per_key` or
@@ -91,6 +94,30 @@ std::shared_ptr<const ROCKSDB_NAMESPACE::FilterPolicy> NewFilterPolicy(
     double bits_per_key);
 std::shared_ptr<const ROCKSDB_NAMESPACE::FilterPolicy> NewFilterPolicy(
     const FilterPolicyOptions& options);
+
+namespace internal {
+
+// Null if aleph declines to run.
+std::shared_ptr<ROCKSDB_NAMESPACE::EventListener> TryNewListener();
+
+}  // namespace internal
+
+// Returns a listener to add to DBOptions::listeners. It tells aleph's filter
+// policies which SST files each column family has, so that rates by level can
+// follow the real shape of the LSM tree. It is idle unless a policy has
+// `auto_rates` or a budget.
+//
+// The result is never null. If aleph declines to run, it is a listener that has
+// no name and does nothing. The function is inline so that this listener fits
+// the program's release of RocksDB, which may not be aleph's.
+inline std::shared_ptr<ROCKSDB_NAMESPACE::EventListener> NewListener() {
+  if (auto listener = internal::TryNewListener()) return listener;
+  // In a program with RTTI, the next line refers to the typeinfo of
+  // rocksdb::Customizable, which RocksDB's release builds lack. A weak
+  // reference lets that program link.
+  __asm__(".weak _ZTIN7rocksdb12CustomizableE");
+  return std::make_shared<ROCKSDB_NAMESPACE::EventListener>();
+}
 
 }  // namespace aleph
 

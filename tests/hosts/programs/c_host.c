@@ -25,6 +25,7 @@ static void Report(const char* step) {
 
 static void TryLibrary(const char* path, void* table, void* options) {
   typedef void Register(char**);
+  typedef void Add(void*, char**);
   typedef void Set(void*, const char*, char**);
   void* library = dlopen(path, RTLD_NOW);
   if (library == NULL) {
@@ -39,6 +40,8 @@ static void TryLibrary(const char* path, void* table, void* options) {
   ((Set*)dlsym(library, "aleph_options_set_memtable_factory"))(
       options, "alephmemtable", &error);
   Report("memtable");
+  ((Add*)dlsym(library, "aleph_options_add_listener"))(options, &error);
+  Report("listener");
   dlclose(library);
 }
 
@@ -101,6 +104,8 @@ int main(int argc, char** argv) {
   } else {
     rocksdb_options_t* base = options;
     options = rocksdb_options_create();
+    rocksdb_get_options_from_string(base, "listeners=alephlistener", base,
+                                    &error);
     rocksdb_get_options_from_string(
         base, "block_based_table_factory={filter_policy=alephfilter:10}",
         options, &error);

@@ -169,10 +169,12 @@ int Run(const char* path) {
   table.filter_policy = OldestPolicy();
   rocks::Options options = WithPrefixes(OldestFactory());
   options.table_factory.reset(rocks::NewBlockBasedTableFactory(table));
+  options.listeners.push_back(NewListener());
 
   std::unique_ptr<rocks::DB> db;
   Report("open", rocks::DB::Open(options, path, Opened(db).out()));
   if (db == nullptr) return EXIT_FAILURE;
+  std::printf("listeners [%s]\n", ListenerNames(db->GetDBOptions()).c_str());
   rocks::WriteBatch batch;
   for (int i = 0; i < 5000; ++i) batch.Put(Key(i), "value");
   Report("write", db->Write({}, &batch));

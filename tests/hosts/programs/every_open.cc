@@ -225,14 +225,16 @@ class Host {
     rocks::TablePropertiesCollection files;
     Check(way, db.GetPropertiesOfAllTables(family, &files));
     std::printf(
-        "%s: policy=%s memtable=%s rest=%s file=%s key=%s open_files=%d\n", way,
+        "%s: policy=%s memtable=%s rest=%s file=%s key=%s open_files=%d "
+        "listeners=[%s]\n",
+        way,
         table == nullptr                  ? options.table_factory->Name()
         : table->filter_policy != nullptr ? table->filter_policy->Name()
                                           : "",
         options.memtable_factory->Name(), kept ? "kept" : "changed",
         files.empty() ? "-" : files.begin()->second->filter_policy_name.c_str(),
         db.Get({}, family, "key", &value).ok() ? "found" : "absent",
-        options.max_open_files);
+        options.max_open_files, ListenerNames(options).c_str());
     for (rocks::ColumnFamilyHandle* handle : handles) delete handle;
   }
 

@@ -1,7 +1,7 @@
 // A host with settings of its own, which ALEPH_OPTIONS could disturb. The first
 // argument picks one kind of setting, and the program prints its effect.
 //
-//   own_settings memtables|database|lists|scans|seeks FOLDER
+//   own_settings memtables|database|lists|listeners|saved|scans|seeks FOLDER
 
 #include <rocksdb/convenience.h>
 #include <rocksdb/filter_policy.h>
@@ -10,6 +10,7 @@
 #include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/object_registry.h>
+#include <rocksdb/utilities/options_type.h>
 #include <rocksdb/utilities/options_util.h>
 #include <rocksdb/utilities/table_properties_collectors.h>
 
@@ -175,6 +176,53 @@ void Lists(const std::string& path) {
   }
 }
 
+// A listener that an OPTIONS file can restore, with its one option.
+struct Audit : rocks::EventListener {
+  Audit() { RegisterOptions(Name(), &depth, &kOptions); }
+  const char* Name() const override { return "Audit"; }
+
+  static inline const std::unordered_map<std::string, rocks::OptionTypeInfo>
+      kOptions = {{"depth", {0, rocks::OptionType::kInt}}};
+  int depth = 0;
+};
+
+void ShowListeners(const char* way, const rocks::Options& options,
+                   const std::string& path) {
+  const Db db = Open(options, path);
+  Must(db->Put({}, "key", "v"));
+  Must(db->Flush({}));
+  std::cout << way << ": [" << ListenerNames(db->GetDBOptions()) << "] heard "
+            << FlushCounter<0>::flushes;
+  for (const auto& listener : db->GetDBOptions().listeners) {
+    std::string depth;
+    if (listener->GetOption({}, "depth", &depth).ok()) {
+      std::cout << ", depth " << depth;
+    }
+  }
+  std::cout << '\n';
+}
+
+void SavedListeners(const std::string& path) {
+  ShowListeners("saved", Saved(path), path);
+}
+
+// The open fails if RocksDB cannot verify the OPTIONS file that it writes.
+void Listeners(const std::string& path) {
+  rocks::ObjectLibrary::Default()->AddFactory<rocks::EventListener>(
+      "Audit", [](const std::string&, auto* guard, std::string*) {
+        *guard = std::make_unique<Audit>();
+        return guard->get();
+      });
+  rocks::Options options;
+  Must(rocks::GetOptionsFromString(
+      {}, Base(), "fail_if_options_file_error=true", &options));
+  const auto audit = std::make_shared<Audit>();
+  audit->depth = 3;
+  options.listeners = {std::make_shared<FlushCounter<0>>(), audit};
+  ShowListeners("own", options, path);
+  SavedListeners(path);
+}
+
 // Scans 5,000 rows across prefixes, from a prefix that only some files have.
 void Scans(const std::string& folder) {
   const auto fill = [](const Db& db, rocks::ColumnFamilyHandle* family) {
@@ -268,10 +316,9 @@ void Seeks(const std::string& path) {
 int main(int /*argc*/, char** argv) {
   namespace test = aleph::test;
   const std::map<std::string, void (*)(const std::string&)> parts = {
-      {"memtables", test::MemTables},
-      {"database", test::DatabaseFields},
-      {"lists", test::Lists},
-      {"scans", test::Scans},
+      {"memtables", test::MemTables},  {"database", test::DatabaseFields},
+      {"lists", test::Lists},          {"listeners", test::Listeners},
+      {"saved", test::SavedListeners}, {"scans", test::Scans},
       {"seeks", test::Seeks}};
   parts.at(argv[1])(argv[2]);
   return EXIT_SUCCESS;

@@ -27,6 +27,7 @@ static rocksdb_t* Open(const char* path, const char* policy,
   aleph_block_based_options_set_filter_policy(table, policy, &error);
   rocksdb_options_set_block_based_table_factory(options, table);
   aleph_options_set_memtable_factory(options, memtable, &error);
+  aleph_options_add_listener(options, &error);
 
   rocksdb_t* db = error == NULL ? rocksdb_open(options, path, &error) : NULL;
   rocksdb_block_based_options_destroy(table);
@@ -78,7 +79,7 @@ int main(int argc, char** argv) {
   aleph_register(&error);
   ExitOnError();
 
-  rocksdb_t* db = Open(argv[1], argc > 2 ? argv[2] : "alephfilter:10",
+  rocksdb_t* db = Open(argv[1], argc > 2 ? argv[2] : "alephfilter:10:auto",
                        argc > 3 ? argv[3] : "alephmemtable");
   WriteEvenKeys(db);
   ReadAllKeys(db);

@@ -43,6 +43,7 @@ void Read(const std::string& path, int keys) {
   std::printf("policy %s\nmemtable %s\n",
               policy != nullptr ? policy->ToString({}).c_str() : "none",
               options.memtable_factory->ToString({}).c_str());
+  std::printf("listeners [%s]\n", ListenerNames(options).c_str());
 
   options.max_open_files = 100;
   std::unique_ptr<rocks::DB> db;
