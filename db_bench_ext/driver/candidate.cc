@@ -85,6 +85,10 @@ bool Candidate::UsesAleph() const {
                     : options.at(kMemTableOption) == kAlephMemTable;
 }
 
+bool Candidate::NeedsListener() const {
+  return IsFilter() && measure::ParsePolicy(Policy()).rates_by_level;
+}
+
 std::vector<double> TakeBitsList(Flags& flags) {
   const char* flag = flags.Take("bloom_bits") ? "bloom_bits" : "bits_per_key";
   std::vector<double> list;

@@ -18,6 +18,7 @@ inline constexpr const char* kPolicyOption = "filter_policy";
 inline constexpr const char* kMemTableOption = "memtable_factory";
 inline constexpr const char* kBloomRatioOption =
     "memtable_prefix_bloom_size_ratio";
+inline constexpr const char* kListenersOption = "listeners";
 inline constexpr const char* kNoPolicy = "nullptr";
 
 struct Candidate {
@@ -29,6 +30,8 @@ struct Candidate {
   bool IsFilter() const { return options.count(kPolicyOption) != 0; }
   const std::string& Policy() const { return options.at(kPolicyOption); }
   bool UsesAleph() const;
+  // Whether it runs with alephlistener, as `auto` and a budget do.
+  bool NeedsListener() const;
   // Whether --bits_per_key applies. It does not if the user gave a
   // filter_policy string, which has its own number of bits.
   bool FollowsBits() const { return name != Policy(); }

@@ -7,6 +7,7 @@
 #include "db_bench_ext/base/files.h"
 #include "db_bench_ext/data/database.h"
 #include "db_bench_ext/data/sst_file.h"
+#include "plugin/listener/listener.h"
 
 namespace aleph::bench {
 namespace {
@@ -77,6 +78,10 @@ double LoggedTotal(const Strings& lines, const std::string& field) {
 void CheckOptions(const Candidate& candidate, const OptionsFile& given,
                   const OptionsFile& used) {
   OptionMap actual = used.Values();
+  if (candidate.NeedsListener() &&
+      !absl::StrContains(actual[kListenersOption], internal::kListenerId)) {
+    NotInUse(candidate, "db_bench ran without alephlistener.");
+  }
   for (const auto& [name, value] : given.Values()) {
     if (SameOption(candidate, name, value, actual[name])) continue;
     const std::string cause =

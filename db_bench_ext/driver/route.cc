@@ -4,6 +4,7 @@
 
 #include "db_bench_ext/base/files.h"
 #include "db_bench_ext/driver/evidence.h"
+#include "plugin/listener/listener.h"
 
 namespace aleph::bench {
 namespace {
@@ -31,6 +32,15 @@ std::string OptionStringFor(const Candidate& candidate) {
       absl::StrJoin(EditsFor(candidate), ";", absl::PairFormatter("="));
   return candidate.IsFilter() ? "block_based_table_factory={" + text + "}"
                               : text;
+}
+
+// Adds alephlistener to an OPTIONS file's list of listeners, such as "{a:b}".
+// It goes first, because db_bench appends its own to those that it loads, and
+// the list that it then saves must equal this one.
+std::string WithAlephListener(const std::string& list) {
+  if (absl::StrContains(list, internal::kListenerId)) return list;
+  return fmt::format("{{{}{}", internal::kListenerId,
+                     list.empty() ? "}" : ":" + list.substr(1));
 }
 
 // If the user's OPTIONS file names an object that db_bench lacks, RocksDB
@@ -108,7 +118,12 @@ OptionsFile Route::WriteOptions(const Candidate& candidate, size_t lane,
   std::string comment =
       fmt::format("# {}: {} is the OPTIONS of the idle run with",
                   candidate.name, kTrialOptions);
-  for (const auto& [name, value] : EditsFor(candidate)) {
+  OptionMap edits = EditsFor(candidate);
+  // With ALEPH_OPTIONS, the preload adds the listener by itself.
+  if (candidate.NeedsListener() && !overlaid_) {
+    edits[kListenersOption] = WithAlephListener(given.Get(kListenersOption));
+  }
+  for (const auto& [name, value] : edits) {
     given.Set(name, value);
     comment += fmt::format(" {}={}", name, value);
   }

@@ -56,6 +56,30 @@ TEST_F(CompareTest, InterleavesFiltersThatDifferInTheirPolicyAlone) {
   }
 }
 
+TEST_F(CompareTest, RatesByLevelRunWithTheListener) {
+  WrapDbBench(R"(db_bench "$@" || exit; set -- db/OPTIONS-*; shift $(($# - 1))
+      grep -o alephlistener "$1" | wc -l >> "$TEST/counts"; exit)");
+  const auto counts = [&](const std::string& flags) {
+    WriteFile(PathOf("counts"), "");
+    Succeed("--db_bench=./wrapper --num=500 --repeats=1 " + flags);
+    return ReadFile(PathOf("counts"));
+  };
+  EXPECT_EQ(counts("--filters=bloom,aleph,aleph-auto,aleph-budget"),
+            "0\n0\n1\n1\n");
+
+  // The user's own OPTIONS file has the listener already.
+  MakeUsersDatabase({});
+  OptionsFile mine = OptionsFile::LatestIn(PathOf("users/db"));
+  mine.Set("listeners", "alephlistener");
+  WriteFile(PathOf("mine.ini"), mine.Text());
+  EXPECT_EQ(counts("--filters=aleph-auto --options_file=mine.ini"), "1\n");
+
+  // This run uses ALEPH_OPTIONS. db_bench_ext itself checks for the listener.
+  Succeed(
+      "--filters=aleph-auto --num=500 --repeats=1 "
+      "--db_write_buffer_size=99999999");
+}
+
 TEST_F(CompareTest, DbBenchFlagsTakeEffect) {
   WrapDbBench(R"(cp trial.ini "$TEST")");
   const Json::Value section = Succeed(

@@ -32,6 +32,12 @@ TEST_F(EvidenceTest, BloomInItsPlace) {
               HasSubstr("none was not in use"));
 }
 
+TEST_F(EvidenceTest, ListenerThatDidNotLoad) {
+  EXPECT_THAT(
+      RefusalAfter("sed -i /^listeners=/d trial.ini", "--filters=aleph-auto"),
+      HasSubstr("ran without alephlistener"));
+}
+
 TEST_F(EvidenceTest, AnotherLayoutOrSize) {
   EXPECT_THAT(RefusalAfter("sed -i s/layout=compact/layout=quotient/ trial.ini",
                            "--filters=aleph-compact"),
