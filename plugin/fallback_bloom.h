@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -24,14 +25,25 @@ inline double FallbackBloomBits(double bits_per_key,
   return value > 0 && value < 1 ? BloomBitsForRate(value) : kDefaultBitsPerKey;
 }
 
-inline double FallbackBloomBits(const FilterPolicyOptions& options) {
+// `Options` is FilterPolicyOptions, or that of release 1.1, which has no
+// `max_rate`.
+template <typename Options>
+double FallbackBloomBits(const Options& options,
+                         const std::optional<double>& max_rate) {
   if (const char* colon = std::strchr(options.write_as.c_str(), ':')) {
     char* end = nullptr;
     const double bits = std::strtod(colon + 1, &end);
     return end != colon + 1 ? FallbackBloomBits(bits) : kDefaultBitsPerKey;
   }
-  return FallbackBloomBits(
+  const double bits = FallbackBloomBits(
       options.budget_bits_per_key.value_or(options.bits_per_key), options.rate);
+  // Below 0.5 bits there is no filter, and so no rate to cap.
+  if (!max_rate || bits < 0.5) return bits;
+  return std::max(bits, FallbackBloomBits(bits, max_rate));
+}
+
+inline double FallbackBloomBits(const FilterPolicyOptions& options) {
+  return FallbackBloomBits(options, options.max_rate);
 }
 
 }  // namespace aleph::internal

@@ -22,6 +22,14 @@ std::optional<release10::MemTableStats> release10::GetMemTableStats(
   return MemTableStats::From(aleph::GetMemTableStats(factory));
 }
 
+std::shared_ptr<const ROCKSDB_NAMESPACE::FilterPolicy>
+release11::NewFilterPolicy(const FilterPolicyOptions& options) {
+  return aleph::NewFilterPolicy(
+      {options.bits_per_key, options.rate, options.layout,
+       options.compact_from_level, options.auto_rates,
+       options.budget_bits_per_key, options.write_as});
+}
+
 std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory>
 release11::NewMemTableFactory(const MemTableOptions& options) {
   return aleph::NewMemTableFactory(options.ToCurrent());

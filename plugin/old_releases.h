@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "aleph/rocksdb.h"
 
@@ -65,6 +66,16 @@ GetMemTableStats(const ROCKSDB_NAMESPACE::MemTableRepFactory& factory) asm(
 
 namespace aleph::internal::release11 {
 
+struct FilterPolicyOptions {
+  double bits_per_key;
+  std::optional<double> rate;
+  Layout layout;
+  std::optional<int> compact_from_level;
+  bool auto_rates;
+  std::optional<double> budget_bits_per_key;
+  std::string write_as;
+};
+
 struct MemTableOptions {
   // Ignores `prefixes`. Its default in 1.1 was true, which is compiled into the
   // program, so true does not show that the program wants its seeks filtered.
@@ -77,6 +88,10 @@ struct MemTableOptions {
   bool whole_keys;
   bool prefixes;
 };
+
+std::shared_ptr<const ROCKSDB_NAMESPACE::FilterPolicy>
+NewFilterPolicy(const FilterPolicyOptions& options) asm(
+    "_ZN5aleph15NewFilterPolicyERKNS_19FilterPolicyOptionsB2v2E");
 
 std::shared_ptr<ROCKSDB_NAMESPACE::MemTableRepFactory>
 NewMemTableFactory(const MemTableOptions& options) asm(

@@ -101,6 +101,7 @@ struct Backend {
   Policy (*new_policy_of_bits)(double);
   Policy (*new_policy)(const FilterPolicyOptions&);
   Policy (*new_policy_of_release10)(const release10::FilterPolicyOptions&);
+  Policy (*new_policy_of_release11)(const release11::FilterPolicyOptions&);
   decltype(&TryNewListener) new_listener;
   decltype(&TryNewMemTableFactory) new_memtable_factory;
   decltype(&GetMemTableStats) get_memtable_stats;

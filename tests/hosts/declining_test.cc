@@ -11,6 +11,10 @@ const auto kRocksDbsOwnObjects = AllOf(
     HasSubstr("register: Invalid argument: "),
     HasSubstr("policies bloomfilter:10 bloomfilter:12.5 bloomfilter:15.5 "
               "bloomfilter:7 bloomfilter:9 bloomfilter:10 bloomfilter:13.7\n"),
+    HasSubstr("capped: bloomfilter:15.5 bloomfilter:15.5 bloomfilter:20 "
+              "bloomfilter:9 bloomfilter:0\n"),
+    HasSubstr("1.1 policy 0: bloomfilter:12\n1.1 policy 1: bloomfilter:15.5\n"
+              "1.1 policy 2: bloomfilter:7\n1.1 policy 3: bloomfilter:9\n"),
     HasSubstr("memtables SkipListFactory VectorRepFactory"),
     HasSubstr("listeners [-]"), HasSubstr("open: OK"), HasSubstr("get: OK"));
 

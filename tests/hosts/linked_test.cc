@@ -94,6 +94,23 @@ TEST_F(Linked, TheFunctionsOfEarlierReleasesWork) {
   }
 }
 
+TEST_F(Linked, EveryPolicyOptionOfRelease11Arrives) {
+  for (const char* host : kCppHosts) {
+    const std::string output = RunProgram({Program(host), Folder()});
+    EXPECT_THAT(
+        LinesWith(output, "1.1 policy"),
+        ElementsAre(
+            AllOf(HasSubstr("bits_per_key=12;"), HasSubstr("layout=compact;"),
+                  HasSubstr("auto_rates=true;")),
+            AllOf(HasSubstr("rate=0.001;"), HasSubstr("compact_from_level=2;")),
+            HasSubstr("budget_bits_per_key=7;"),
+            HasSubstr("write_as=ribbonfilter:9:1;")));
+    // The bytes after the old struct must not be read as max_rate.
+    EXPECT_THAT(LinesWith(output, "1.1 policy"),
+                testing::Each(Not(testing::ContainsRegex("max_rate=[^;]"))));
+  }
+}
+
 TEST_F(Linked, AProgramOfAnEarlierReleaseHasNotAskedForFilteredSeeks) {
   for (const char* host : kCppHosts) {
     EXPECT_THAT(

@@ -27,6 +27,7 @@ extern "C" [[gnu::visibility("default")]] const Backend aleph_backend = {
     NewFilterPolicy,
     NewFilterPolicy,
     release10::NewFilterPolicy,
+    release11::NewFilterPolicy,
     TryNewListener,
     TryNewMemTableFactory,
     GetMemTableStats,

@@ -35,6 +35,13 @@ std::optional<release10::MemTableStats> release10::GetMemTableStats(
   return MemTableStats::From(aleph::GetMemTableStats(factory));
 }
 
+Backend::Policy release11::NewFilterPolicy(const FilterPolicyOptions& options) {
+  const Backend* backend = FindBackendForCpp().backend;
+  if (backend != nullptr) return backend->new_policy_of_release11(options);
+  return HostsBloom(FallbackBloomBits(options, /*max_rate=*/std::nullopt),
+                    __builtin_return_address(0));
+}
+
 std::shared_ptr<rocks::MemTableRepFactory> release11::NewMemTableFactory(
     const MemTableOptions& options) {
   return MemTableFactoryFor(options.ToCurrent(), __builtin_return_address(0));

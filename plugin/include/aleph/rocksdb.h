@@ -41,9 +41,9 @@ namespace aleph {
 ROCKSDB_NAMESPACE::Status RegisterPlugin();
 
 // The ABI tag changes the symbol of each function that takes this struct, so
-// that programs built against release 1.0, whose struct is shorter, keep
-// working.
-struct [[gnu::abi_tag("v2")]] FilterPolicyOptions {
+// that programs built against releases 1.0 and 1.1, whose structs are
+// shorter, keep working.
+struct [[gnu::abi_tag("v3")]] FilterPolicyOptions {
   // Sets the false-positive rate to that of RocksDB's Bloom filter with this
   // many bits per key. aleph's filter itself is usually smaller. Below 0.5, no
   // filter is built.
@@ -76,9 +76,14 @@ struct [[gnu::abi_tag("v2")]] FilterPolicyOptions {
 
   // For moving a database off aleph. If this names one of RocksDB's own
   // policies, such as "bloomfilter:10", new files get that filter and all the
-  // options above are ignored. Existing files with aleph's filters stay
+  // other options are ignored. Existing files with aleph's filters stay
   // filtered.
   std::string write_as;
+
+  // If set, no file gets a false-positive rate above this, from 1e-9 to 0.9. It
+  // applies under `auto_rates`, a budget or a plain setting, and may cost more
+  // memory than they ask for.
+  std::optional<double> max_rate = std::nullopt;
 };
 
 // Returns a policy for BlockBasedTableOptions::filter_policy. As with RocksDB's
@@ -86,9 +91,9 @@ struct [[gnu::abi_tag("v2")]] FilterPolicyOptions {
 // bytes, apart from their timestamps.
 //
 // If aleph declines to run, the result is RocksDB's Bloom policy, with the bits
-// per key, the rate or the budget asked for, or with the bits of `write_as`.
-// The result can be null only through the loader librocksdb_aleph.so, in a
-// program that links RocksDB statically and hides
+// per key, the rate or the budget asked for and within `max_rate`, or with the
+// bits of `write_as`. The result can be null only through the loader
+// librocksdb_aleph.so, in a program that links RocksDB statically and hides
 // rocksdb::NewBloomFilterPolicy().
 std::shared_ptr<const ROCKSDB_NAMESPACE::FilterPolicy> NewFilterPolicy(
     double bits_per_key);

@@ -56,6 +56,15 @@ struct Fenced {
 // The same for release 1.1.
 namespace old11 {
 
+struct PolicyOptions {
+  double bits_per_key = 10;
+  std::optional<double> rate;
+  Layout layout = Layout::kQuotient;
+  std::optional<int> compact_from_level;
+  bool auto_rates = false;
+  std::optional<double> budget_bits_per_key;
+  std::string write_as;
+};
 struct MemTableOptions {
   double rate = 0.01;
   std::shared_ptr<rocks::MemTableRepFactory> wrapped;
@@ -63,6 +72,8 @@ struct MemTableOptions {
   bool prefixes = true;
 };
 
+std::shared_ptr<const rocks::FilterPolicy> NewPolicy(const PolicyOptions&) asm(
+    "_ZN5aleph15NewFilterPolicyERKNS_19FilterPolicyOptionsB2v2E");
 std::shared_ptr<rocks::MemTableRepFactory>
 NewFactory(const MemTableOptions&) asm(
     "_ZN5aleph18NewMemTableFactoryERKNS_15MemTableOptionsB2v2E");
@@ -128,6 +139,33 @@ void PrintObjects() {
           ->Name());
 }
 
+void PrintCappedPolicies() {
+  std::array<FilterPolicyOptions, 5> options;
+  for (FilterPolicyOptions& one : options) one.max_rate = 0.001;
+  options[1].budget_bits_per_key = 7;
+  options[2].bits_per_key = 20;
+  options[3].write_as = "bloomfilter:9";
+  options[4].bits_per_key = 0;
+  std::printf("capped:");
+  for (const FilterPolicyOptions& one : options) {
+    const Policy policy = NewFilterPolicy(one);
+    std::printf(" %s", policy != nullptr ? TextOf(*policy).c_str() : "null");
+  }
+  std::printf("\n");
+}
+
+[[maybe_unused]] void PrintPoliciesOf11() {
+  std::array<old::Fenced<old11::PolicyOptions>, 4> options;
+  options[0].value = {12, {}, Layout::kCompact, {}, true, {}, ""};
+  options[1].value = {10, 0.001, Layout::kQuotient, 2, false, {}, ""};
+  options[2].value.budget_bits_per_key = 7;
+  options[3].value.write_as = "ribbonfilter:9:1";
+  for (size_t i = 0; i < options.size(); ++i) {
+    std::printf("1.1 policy %zu: %s\n", i,
+                TextOf(*old11::NewPolicy(options[i].value)).c_str());
+  }
+}
+
 rocks::Options WithPrefixes(const Factory& factory) {
   rocks::Options options;
   options.create_if_missing = true;
@@ -165,6 +203,7 @@ int RowsFromAnAbsentPrefix(rocks::DB& db) {
 int Run(const char* path) {
   Report("register", RegisterPlugin());
   PrintObjects();
+  PrintCappedPolicies();
   rocks::BlockBasedTableOptions table;
   table.filter_policy = OldestPolicy();
   rocks::Options options = WithPrefixes(OldestFactory());
@@ -188,6 +227,7 @@ int Run(const char* path) {
   std::printf("%s", inspection.text.c_str());
 #ifndef ONLY_CURRENT
   PrintSeeks(path);
+  PrintPoliciesOf11();
 #endif
   return EXIT_SUCCESS;
 }
