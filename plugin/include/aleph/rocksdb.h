@@ -117,10 +117,12 @@ std::shared_ptr<ROCKSDB_NAMESPACE::EventListener> TryNewListener();
 // the program's release of RocksDB, which may not be aleph's.
 inline std::shared_ptr<ROCKSDB_NAMESPACE::EventListener> NewListener() {
   if (auto listener = internal::TryNewListener()) return listener;
-  // In a program with RTTI, the next line refers to the typeinfo of
+  // In a program with RTTI, making an EventListener refers to the typeinfo of
   // rocksdb::Customizable, which RocksDB's release builds lack. A weak
   // reference lets that program link.
-  __asm__(".weak _ZTIN7rocksdb12CustomizableE");
+  [[gnu::weak]] extern const char kTypeinfo __asm__(
+      "_ZTIN7rocksdb12CustomizableE");
+  __asm__("" : : "r"(&kTypeinfo));  // Keeps that reference.
   return std::make_shared<ROCKSDB_NAMESPACE::EventListener>();
 }
 
