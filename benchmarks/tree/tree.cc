@@ -12,6 +12,7 @@
 #include "aleph/rocksdb.h"
 #include "core/hash.h"
 #include "plugin/compat/opened.h"
+#include "plugin/listener/listener.h"
 
 namespace aleph::tree {
 namespace {
@@ -50,6 +51,7 @@ rocksdb::Options OptionsFor(const Recipe& recipe) {
   }
   rocksdb::BlockBasedTableOptions table;
   if (recipe.policy) table.filter_policy = recipe.policy();
+  if (recipe.listener) options.listeners.push_back(internal::MakeListener());
   if (recipe.adjust) recipe.adjust(options, table);
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   return options;
@@ -102,7 +104,34 @@ Tree::Tree(std::string folder, Recipe recipe)
 void Tree::Open() {
   Close();
   options_ = OptionsFor(recipe_);
-  Require(rocksdb::DB::Open(options_, folder_, internal::Opened(db_).out()));
+  std::vector<rocksdb::ColumnFamilyDescriptor> families(1);
+  const bool is_default = recipe_.family == families[0].name;
+  if (is_default) families[0].options = options_;
+  if (has_family_) families.emplace_back(recipe_.family, options_);
+  std::vector<rocksdb::ColumnFamilyHandle*> handles;
+  Require(rocksdb::DB::Open(options_, folder_, families, &handles,
+                            internal::Opened(db_).out()));
+  for (auto* handle : handles) handles_.emplace_back(handle);
+  if (!is_default && !has_family_) CreateFamily();
+}
+
+void Tree::Close() {
+  handles_.clear();
+  db_.reset();
+}
+
+void Tree::CreateFamily() {
+  rocksdb::ColumnFamilyHandle* handle = nullptr;
+  Require(db_->CreateColumnFamily(options_, recipe_.family, &handle));
+  handles_.emplace_back(handle);
+  has_family_ = true;
+}
+
+void Tree::CreateFamilyAgain() {
+  Require(db_->DropColumnFamily(family()));
+  handles_.pop_back();
+  CreateFamily();
+  written_ = 0;
 }
 
 Counts Tree::Fill(uint64_t writes) {
@@ -114,7 +143,7 @@ Counts Tree::Fill(uint64_t writes) {
     if (!bulk && left <= kCountedFlushes) counts += Count(recipe_.lookups);
   }
   if (!bulk) return counts;
-  Require(db_->CompactRange({}, nullptr, nullptr));
+  Require(db_->CompactRange({}, family(), nullptr, nullptr));
   return Count(kCountedFlushes * recipe_.lookups);
 }
 
@@ -139,13 +168,14 @@ void Tree::Flush() {
   std::sort(writes.begin(), writes.end());
   rocksdb::WriteBatch batch;
   for (const auto& [key, deletes] : writes) {
-    Require(deletes ? batch.Delete(key) : batch.Put(key, value));
+    Require(deletes ? batch.Delete(family(), key)
+                    : batch.Put(family(), key, value));
   }
   rocksdb::WriteOptions write;
   write.disableWAL = true;
   Require(db_->Write(write, &batch));
-  Require(db_->Flush({}));
-  WaitForCompactions();
+  Require(db_->Flush({}, family()));
+  if (recipe_.wait_for_compactions) WaitForCompactions();
   ++flushes_;
   if (recipe_.flushed) recipe_.flushed();
 }
@@ -153,10 +183,11 @@ void Tree::Flush() {
 Counts Tree::Count(int lookups) {
   Counts counts = LookUp(lookups);
   rocksdb::TablePropertiesCollection tables;
-  Require(db_->GetPropertiesOfAllTables(&tables));
+  Require(db_->GetPropertiesOfAllTables(family(), &tables));
   std::vector<rocksdb::LiveFileMetaData> files;
   db_->GetLiveFilesMetaData(&files);
   for (const auto& file : files) {
+    if (file.column_family_name != recipe_.family) continue;
     const auto& table = *tables.at(file.db_path + file.name);
     counts.levels[file.level].keys +=
         static_cast<double>(table.num_filter_entries);
@@ -178,7 +209,7 @@ Counts Tree::LookUp(int lookups) {
     for (int i = 0; i < lookups; ++i) {
       const uint64_t index = RandomBelow(written_);
       const std::string key = present ? Present(index) : Absent(index);
-      const rocksdb::Status status = db_->Get({}, key, &value);
+      const rocksdb::Status status = db_->Get({}, family(), key, &value);
       if (!status.IsNotFound()) Require(status);
       const bool keeps_every_key =
           recipe_.deletes == 0 && recipe_.shape != Shape::kFifo;
@@ -222,7 +253,7 @@ void Tree::WaitForCompactions() {
   if (recipe_.shape == Shape::kBulkLoad) return;
   const auto property = [this](const std::string& name) {
     uint64_t value = 0;
-    db_->GetIntProperty(name, &value);
+    db_->GetIntProperty(family(), name, &value);
     return value;
   };
   const auto version = [&] {

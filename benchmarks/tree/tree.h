@@ -71,6 +71,13 @@ struct Recipe {
   Shape shape = Shape::kLeveled;
   // Called at each open. Null means no filter.
   std::function<std::shared_ptr<const rocksdb::FilterPolicy>()> policy;
+  // Whether the database has `alephlistener`.
+  bool listener = true;
+  // The column family that is written. Any other than the default one is made
+  // by CreateColumnFamily(), and the default one then has default options.
+  std::string family = rocksdb::kDefaultColumnFamilyName;
+  // If false, the next flush may start while compactions are still running.
+  bool wait_for_compactions = true;
   // May change the options at each open.
   std::function<void(rocksdb::Options&, rocksdb::BlockBasedTableOptions&)>
       adjust;
@@ -122,18 +129,28 @@ class Tree {
   rocksdb::DB& db() { return *db_; }
   // The options with which the database was last opened.
   const rocksdb::Options& options() const { return options_; }
+  rocksdb::ColumnFamilyHandle* family() { return handles_.back().get(); }
+  // A change applies from the next flush, or if it is to options, the next
+  // open.
+  Recipe& recipe() { return recipe_; }
   void Open();
-  void Close() { db_.reset(); }
+  void Close();
+  // Drops the column family, and starts again with a new one of the same name.
+  void CreateFamilyAgain();
+  void WaitForCompactions();
 
  private:
   std::string KeyOf(uint64_t number) const;
   uint64_t RandomBelow(uint64_t bound);
-  void WaitForCompactions();
+  void CreateFamily();
 
   const std::string folder_;
-  const Recipe recipe_;
+  Recipe recipe_;
   rocksdb::Options options_;
   std::unique_ptr<rocksdb::DB> db_;
+  // The last is the family that is written.
+  std::vector<std::unique_ptr<rocksdb::ColumnFamilyHandle>> handles_;
+  bool has_family_ = false;
   uint64_t written_ = 0;
   uint64_t flushes_ = 0;
   uint64_t random_count_ = 0;

@@ -1,11 +1,16 @@
 #include "core/levels/key_sample.h"
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
 namespace aleph::internal {
 
-void KeySample::KeepLast() noexcept {
+void KeySample::KeepLast() {
+  const size_t index = hashes_.size();
+  hashes_.push_back(last_.hash);
+  hashes_sorted_ = false;
+  if (index % stride_ != 0) return;
   if (kept_.size() == kMaxKeys) {
     for (size_t i = 1; i < kMaxKeys / 2; ++i) {
       kept_[i] = std::move(kept_[2 * i]);
@@ -13,19 +18,14 @@ void KeySample::KeepLast() noexcept {
     kept_.resize(kMaxKeys / 2);
     stride_ *= 2;
   }
-  next_ += stride_;
-  try {
-    kept_.push_back({std::string(Last()), last_hash_});
-  } catch (const std::bad_alloc&) {
-    out_of_memory_ = true;
-  }
+  kept_.push_back(last_);
 }
 
 std::vector<SampledKey> KeySample::Sorted() const {
   if (out_of_memory_) throw std::bad_alloc();
   std::vector<SampledKey> keys = kept_;
-  if (keys.back().hash != last_hash_) {
-    keys.push_back({std::string(Last()), last_hash_});
+  if (keys.size() == 1 || keys.back().position != last_.position) {
+    keys.push_back(last_);
   }
 
   // A key's prefix may follow the key, so such a pair says nothing of order.
@@ -39,21 +39,17 @@ std::vector<SampledKey> KeySample::Sorted() const {
     rises = rises || order < 0;
     falls = falls || order > 0;
   }
+  if (rises && falls) return {};
   std::sort(keys.begin(), keys.end(),
             [](const auto& a, const auto& b) { return a.key < b.key; });
-  const bool cut_alike = keys.size() > 1 && keys[0].key == keys.back().key &&
-                         keys[0].key.size() == kMaxKeyBytes;
-  if ((rises && falls) || cut_alike) keys.clear();
   return keys;
 }
 
-KeyRange KeySample::TakeRange() {
-  if (out_of_memory_) throw std::bad_alloc();
-  KeyRange range{has_taken_ ? taken_ : kept_.front().key, std::string(Last())};
-  taken_ = range.last;
-  has_taken_ = true;
-  if (range.last < range.first) std::swap(range.first, range.last);
-  return range;
+bool KeySample::Has(uint64_t hash) {
+  if (!std::exchange(hashes_sorted_, true)) {
+    std::sort(hashes_.begin(), hashes_.end());
+  }
+  return std::binary_search(hashes_.begin(), hashes_.end(), hash);
 }
 
 }  // namespace aleph::internal

@@ -1,12 +1,13 @@
-// A few evenly spaced keys of an SST file, taken while it is written. They say
-// where in the key space the file lies.
+// Some of an SST file's keys, taken while it is written. They say where in the
+// key space the file lies, and which other files have the same keys.
+//
+// A key is sampled by its hash, so every file that has the key samples it.
 
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,55 +18,47 @@ namespace aleph::internal {
 
 struct SampledKey {
   std::string key;
-  uint64_t hash;  // Of the whole key, so that a filter can be asked for it.
-};
-
-// Both ends are included, and first <= last, byte by byte.
-struct KeyRange {
-  std::string first;
-  std::string last;
+  uint64_t hash;
+  uint64_t position;  // How many of the file's keys come before it.
 };
 
 class KeySample {
  public:
-  // Keys are cut to this length.
-  static constexpr size_t kMaxKeyBytes = 128;
+  // The sampled hashes take one bit for each key of the file.
+  static bool IsSampled(uint64_t hash) { return hash % 64 == 0; }
   static constexpr size_t kMaxKeys = 32;
 
   // Takes the file's keys in the file's order.
-  void Add(std::string_view key, uint64_t hash) noexcept {
-    last_size_ = key.copy(last_.data(), last_.size());
-    last_hash_ = hash;
-    if (ALEPH_UNLIKELY(count_++ == next_)) KeepLast();
+  void Add(std::string_view key, uint64_t hash) noexcept try {
+    last_.key.assign(key.data(), key.size());
+    last_.hash = hash;
+    last_.position = count_++;
+    if (ALEPH_UNLIKELY(IsSampled(hash) || count_ == 1)) KeepLast();
+  } catch (const std::exception&) {
+    out_of_memory_ = true;
   }
 
   uint64_t Count() const { return count_; }
 
-  // The rest require a key, and throw std::bad_alloc.
-
-  // The sample in bytewise order, the file's first and last keys included.
-  // Empty if bytes do not show the file's order: its comparator is neither
-  // bytewise nor the reverse, or its keys differ only past kMaxKeyBytes.
+  // The file's first and last keys, and up to kMaxKeys sampled keys evenly
+  // spaced between them, in bytewise order. Empty if the file's order is
+  // neither bytewise nor the reverse. Requires a key. Throws std::bad_alloc.
   std::vector<SampledKey> Sorted() const;
 
-  // The keys added since the last call: those of one filter block.
-  KeyRange TakeRange();
+  // Whether the file has a key with this hash, which must be a sampled one.
+  bool Has(uint64_t hash);
 
  private:
-  std::string_view Last() const { return {last_.data(), last_size_}; }
-  void KeepLast() noexcept;
+  void KeepLast();
 
   uint64_t count_ = 0;
-  uint64_t next_ = 0;  // The next key to keep.
-  uint64_t stride_ = 1;
+  SampledKey last_{};
+  // One in `stride_` of the sampled keys.
   std::vector<SampledKey> kept_;
+  size_t stride_ = 1;
+  std::vector<uint64_t> hashes_;
+  bool hashes_sorted_ = false;
   bool out_of_memory_ = false;
-  std::array<char, kMaxKeyBytes> last_{};
-  size_t last_size_ = 0;
-  uint64_t last_hash_ = 0;
-  // Where the last TakeRange() ended.
-  std::string taken_;
-  bool has_taken_ = false;
 };
 
 }  // namespace aleph::internal

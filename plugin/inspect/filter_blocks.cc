@@ -76,6 +76,25 @@ bool IsAnotherFormat(const std::string& path, rocks::Env& env) {
 
 }  // namespace
 
+std::string PathOf(const rocks::LiveFileMetaData& file) {
+  return file.directory + "/" + file.relative_filename;
+}
+
+// Of the DBOptions only the Env is passed on, so that reading leaves the
+// database's statistics, LOG and caches untouched.
+rocks::Options OptionsToRead(rocks::DB& db,
+                             const rocks::ColumnFamilyOptions* family) {
+  rocks::DBOptions database;
+  database.env = db.GetEnv();
+  if (family != nullptr) return {database, *family};
+  // The default family's options are the best guess at how the files are
+  // compressed. No key is looked up, so the comparator does not matter.
+  rocks::Options guess(database, db.GetOptions());
+  guess.comparator = rocks::BytewiseComparator();
+  guess.prefix_extractor = nullptr;
+  return guess;
+}
+
 rocks::Status VisitFilterBlocks(const std::string& path, rocks::Options options,
                                 const BlockVisitor& visit,
                                 rocks::TableProperties* properties) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <rocksdb/db.h>
 #include <rocksdb/options.h>
 #include <rocksdb/table_properties.h>
 
@@ -15,6 +16,13 @@
 namespace aleph::internal {
 
 using BlockVisitor = std::function<void(std::string_view block)>;
+
+std::string PathOf(const rocks::LiveFileMetaData& file);
+
+// The options to open a file of `db` with. `family` is null if the options of
+// the file's column family are not at hand.
+rocks::Options OptionsToRead(rocks::DB& db,
+                             const rocks::ColumnFamilyOptions* family);
 
 // Calls `visit` with the file's full filter, or with each partition, and on
 // success sets `properties`. `options` are those of the file's column family,

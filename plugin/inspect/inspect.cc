@@ -29,10 +29,6 @@ struct InspectedFile {
   FileFilter filter;
 };
 
-std::string PathOf(const rocks::LiveFileMetaData& file) {
-  return file.directory + "/" + file.relative_filename;
-}
-
 // The file's value of Inspection::Level::filter. If its partitions differ, the
 // format with the most bytes gives the name.
 const char* FilterName(const FileFilter& filter) {
@@ -70,23 +66,10 @@ Inspection::Family DescribeFamily(const std::string& name,
           GetMemTableStats(*options.memtable_factory)};
 }
 
-// The options to open a file of this column family with. Of the DBOptions only
-// the Env is passed on, so that reading leaves the database's statistics, LOG
-// and caches untouched.
 rocks::Options ReaderOptions(rocks::DB& db, const OptionsByFamily& families,
                              const std::string& family) {
-  rocks::DBOptions database;
-  database.env = db.GetEnv();
-  if (const auto known = families.find(family); known != families.end()) {
-    return {database, known->second};
-  }
-  // The caller gave no handle for this family. The default family's options are
-  // the best guess at how its files are compressed. No key is looked up, so the
-  // comparator does not matter.
-  rocks::Options guess(database, families.at(rocks::kDefaultColumnFamilyName));
-  guess.comparator = rocks::BytewiseComparator();
-  guess.prefix_extractor = nullptr;
-  return guess;
+  const auto known = families.find(family);
+  return OptionsToRead(db, known != families.end() ? &known->second : nullptr);
 }
 
 // A compaction may delete a file between its listing and its reading. So after

@@ -33,12 +33,13 @@ rocks::Status Corrupted() noexcept {
 
 }  // namespace
 
-BitsBuilder::BitsBuilder(const BlockBuilder::Options& options,
+BitsBuilder::BitsBuilder(const BlockBuilder::Options& options, double max_rate,
                          const rocks::FilterBuildingContext& context,
                          SizeClassFitter& fitter,
                          std::unique_ptr<FileRates> rates)
     : charge_(context.table_options, *options.memory),
       options_(WithTableOptions(options, context.table_options, &charge_)),
+      max_rate_(max_rate),
       blocks_(options_),
       rates_(std::move(rates)),
       fitter_(context.table_options.optimize_filters_for_memory ? &fitter
@@ -106,7 +107,8 @@ BuildPlan BitsBuilder::PlanBlock() {
   const bool budget = rates_ != nullptr && rates_->HoldsBudget();
   return fitter_->Fit(
       blocks_, plan,
-      budget ? SizeClassFitter::Keep::kBytes : SizeClassFitter::Keep::kRate);
+      budget ? SizeClassFitter::Keep::kBytes : SizeClassFitter::Keep::kRate,
+      rates_ != nullptr ? rates_->HighestRate() : max_rate_);
 }
 
 rocks::Slice BitsBuilder::Finish(std::unique_ptr<const char[]>* buffer) {

@@ -24,8 +24,8 @@ class BitsBuilder final : public AnyReleaseBuilder {
  public:
   // The table options in `context` decide options.verify. `fitter` and the
   // context's logger must outlive the builder. With `rates`, that chooses each
-  // block's rate and layout.
-  BitsBuilder(const BlockBuilder::Options& options,
+  // block's rate and layout. No block's rate is above `max_rate`.
+  BitsBuilder(const BlockBuilder::Options& options, double max_rate,
               const rocks::FilterBuildingContext& context,
               SizeClassFitter& fitter,
               std::unique_ptr<FileRates> rates = nullptr);
@@ -54,6 +54,7 @@ class BitsBuilder final : public AnyReleaseBuilder {
   // Declared before blocks_, whose memory it provides.
   CacheCharge charge_;
   const BlockBuilder::Options options_;
+  const double max_rate_;
   BlockBuilder blocks_;
   const std::unique_ptr<FileRates> rates_;
   // The hashes of the last key and the last prefix in this partition.

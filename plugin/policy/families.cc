@@ -1,131 +1,96 @@
 #include "plugin/policy/families.h"
 
-#include <rocksdb/env.h>
-
 #include <algorithm>
-#include <exception>
-#include <iterator>
 
-#include "core/sealed/block_summary.h"
+#include "core/levels/inferred_tree.h"
+#include "plugin/log.h"
 #include "plugin/policy/policy_settings.h"
 
 namespace aleph::internal {
 namespace {
 
-// Nothing tells a policy that a database has closed. So a family is forgotten
-// once the others have written this many files since its last.
-constexpr uint64_t kIdleFiles = 4096;
-// What Logger::GetLogFileSize() gives by default.
-constexpr size_t kUnknownLogBytes = SIZE_MAX;
-// Adjacent levels differ tenfold in rate; files of one level hardly differ.
-constexpr double kLayeredRatio = 5;
-// Past level 0 even where its 4 files have 1,000 partitions each, and over in a
-// few milliseconds for a database that is only read.
-constexpr int kWatchedBlocks = 1 << 14;
+// A higher trigger is for a bulk load, whose sorted runs will not last. With
+// this one, level 0 and the other levels come to about the 8 runs that the
+// allocator counts at most.
+constexpr int kHighestTrigger = 8;
 
-template <typename Map, typename Predicate>
-void EraseIf(Map& map, const Predicate& erase) {
-  for (auto at = map.begin(); at != map.end();) {
-    at = erase(*at) ? map.erase(at) : std::next(at);
-  }
+constexpr char kNoLastFilters[] = "no filter is known in the last level";
+
+void LogSource(const rocks::FilterBuildingContext& context, Tracker& tracker,
+               const char* source) {
+  if (!tracker.FirstUse()) return;
+  WriteLog(context.info_log, rocks::INFO_LEVEL,
+           "[alephfilter] column_family=%s rates by level: %s",
+           context.column_family_name.c_str(), source);
 }
 
 }  // namespace
 
-const char* Families::WhyOneRate(
-    const rocks::FilterBuildingContext& context) const {
-  if (context.reason == rocks::TableFileCreationReason::kMisc ||
-      context.level_at_creation < 0) {
-    return "the file has no level";
-  }
-  if (!HasLevels(context)) return "this compaction style has no levels";
-  if (context.info_log == nullptr) return "the database has no LOG";
-  for (const auto& [logger, supplied] : supplied_) {
-    if (supplied.shared && logger.lock().get() == context.info_log) {
-      return "several databases share one LOG";
-    }
-  }
-  return nullptr;
+std::optional<Announcement>& ThisThreadsFile() {
+  thread_local std::optional<Announcement> file;
+  return file;
 }
 
-Families::Found Families::Find(const rocks::FilterBuildingContext& context) {
-  const size_t log_bytes =
-      context.info_log != nullptr ? context.info_log->GetLogFileSize() : 0;
+Families::Found Families::Find(const rocks::FilterBuildingContext& context,
+                               Output& file) {
+  using Reason = rocks::TableFileCreationReason;
+  if (context.reason == Reason::kMisc || context.level_at_creation < 0) {
+    return {nullptr, "the file has no level"};
+  }
+  if (!HasLevels(context))
+    return {nullptr, "this compaction style has no levels"};
+  file.universal = context.compaction_style == rocks::kCompactionStyleUniversal;
+  file.flush = context.reason != Reason::kCompaction;
+  file.level = file.flush ? 0 : context.level_at_creation;
+  file.bottommost = !file.flush && context.is_bottommost;
+
   const std::lock_guard lock(mutex_);
-  blocks_to_watch_ = 0;
-  if (const char* why = WhyOneRate(context)) return {nullptr, why, {}};
-
-  ++files_;
-  Known& known = known_[{context.info_log, context.column_family_name}];
-  // A new logger can have the address of one that has gone. Its file is
-  // shorter.
-  const bool reopened = known.opens != opens_ && log_bytes <= known.log_bytes &&
-                        log_bytes != kUnknownLogBytes;
-  const bool is_new = known.family == nullptr || reopened;
-  if (is_new) known = {std::make_shared<Family>()};
-  known = {known.family, files_, opens_, log_bytes,
-           known.filters_last_level || context.is_bottommost};
-
-  Found found{known.family, nullptr, {}};
-  // The rule would spend its bits to make up for a level that has no filter.
-  if (any_for_hits_ && !known.filters_last_level) {
-    found = {nullptr, "optimize_filters_for_hits is set", {}};
+  if (least_trigger_) file.level0_trigger = *least_trigger_;
+  const auto told = std::exchange(ThisThreadsFile(), std::nullopt);
+  if (!told || told->family != context.column_family_name)
+    return Infer(context, file.goal);
+  if (told->tracker == nullptr)
+    return {std::make_shared<InferredTree>(), nullptr};
+  LogSource(context, *told->tracker, "the tree's shape is from alephlistener");
+  file.number = told->number;
+  file.job = told->job;
+  // Files above the last level would spend bits to make up for its high rate.
+  if (told->lacks_filters) {
+    return {told->tracker, kNoLastFilters};
   }
-  found.options.universal =
-      context.compaction_style == rocks::kCompactionStyleUniversal;
-  found.options.least_fan_out = least_fan_out_;
-  if (least_trigger_) found.options.level0_trigger = *least_trigger_;
-  found.options.layered = greatest_rate_ > kLayeredRatio * least_rate_;
-  if (is_new) {
-    EraseIf(known_, [this](const auto& each) {
-      return each.second.files + kIdleFiles < files_;
-    });
-  }
-  return found;
+  return {told->tracker, nullptr};
 }
 
-void Families::NoteOpen(const rocks::DBOptions& database,
-                        const rocks::ColumnFamilyOptions& family) noexcept {
-  const std::lock_guard lock(mutex_);
-  ++opens_;
-  // Families have no name here. The least trigger errs towards lower rates.
-  const int trigger = std::max(family.level0_file_num_compaction_trigger, 1);
-  least_trigger_ = std::min(least_trigger_.value_or(trigger), trigger);
-  // Without dynamic level bytes, a new last level starts small.
-  const double fan_out = family.level_compaction_dynamic_level_bytes
-                             ? family.max_bytes_for_level_multiplier
-                             : 1;
-  least_fan_out_ = std::clamp(fan_out, 1.0, least_fan_out_);
-  any_for_hits_ = any_for_hits_ || family.optimize_filters_for_hits;
-  least_rate_ = 1;
-  greatest_rate_ = 0;
-  blocks_to_watch_ = kWatchedBlocks;
-
-  const std::shared_ptr<rocks::Logger>& logger = database.info_log;
-  if (logger == nullptr) return;
-  EraseIf(known_,
-          [&](const auto& each) { return each.first.first == logger.get(); });
-  EraseIf(supplied_, [](const auto& each) { return each.first.expired(); });
-  try {
-    // An open database owns its logger several times over. So more owners than
-    // at an earlier open mean a second database, and as many mean a reopen.
-    const long owners = logger.use_count();
-    Supplied& supplied =
-        supplied_.try_emplace(logger, Supplied{owners, false}).first->second;
-    supplied.fewest_owners = std::min(supplied.fewest_owners, owners);
-    supplied.shared = owners > supplied.fewest_owners + 2;
-  } catch (const std::exception&) {
-    // Only the choice of rates can suffer.
-  }
+Families::Found Families::Infer(const rocks::FilterBuildingContext& context,
+                                const RateGoal& goal) {
+  if (context.info_log == nullptr) return {nullptr, "the database has no LOG"};
+  Inferred& family = inferred_[{context.info_log, context.column_family_name}];
+  if (family.tracker == nullptr)
+    family.tracker = std::make_shared<InferredTree>();
+  LogSource(context, *family.tracker,
+            "the tree's shape is inferred; to save more, add "
+            "listeners=alephlistener");
+  if (context.is_bottommost) family.last_level_filtered_at = saves_;
+  // Files get extra bits on account of the last level's savings. So that level
+  // must have filters, and belong to this family, not an earlier one of its
+  // name. In doubt one rate keeps a budget. Under `auto` it is safe only if no
+  // file has the high rate of a last level.
+  const bool one_rate =
+      goal.is_budget
+          ? family.last_level_filtered_at != saves_.load()
+          : !family.last_level_filtered_at && all_for_hits_.value_or(false);
+  if (one_rate) return {family.tracker, kNoLastFilters};
+  return {family.tracker, nullptr};
 }
 
-void Families::NoteBlock(std::string_view block) noexcept {
-  if (blocks_to_watch_ <= 0 || --blocks_to_watch_ < 0) return;
-  const BlockSummary summary = Summarize(block);
-  if (!summary.layout || summary.matches_everything) return;
+void Families::NoteOpen(const rocks::ColumnFamilyOptions& family) noexcept {
   const std::lock_guard lock(mutex_);
-  least_rate_ = std::min(least_rate_, summary.rate);
-  greatest_rate_ = std::max(greatest_rate_, summary.rate);
+  // The database's logger may have the address of one that has gone.
+  inferred_.Clear();
+  least_trigger_ = std::clamp(family.level0_file_num_compaction_trigger, 1,
+                              least_trigger_.value_or(kHighestTrigger));
+  all_for_hits_ =
+      all_for_hits_.value_or(true) && family.optimize_filters_for_hits;
 }
 
 }  // namespace aleph::internal

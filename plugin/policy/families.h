@@ -1,7 +1,8 @@
-// The column families that one policy serves, each with its own rate rule.
+// Finds the Tracker of the column family that a new SST file belongs to.
 //
-// RocksDB names a file's family but not its database, and most families are
-// called "default". The database's logger tells them apart.
+// With `alephlistener`, the listener says which it is. Without, RocksDB names
+// the file's family but not its database, so families are told apart by their
+// name and their database's logger.
 
 #pragma once
 
@@ -9,77 +10,72 @@
 #include <rocksdb/options.h>
 
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 
-#include "core/levels/rate_rule.h"
+#include "core/levels/tracker.h"
 #include "plugin/compat/version.h"
+#include "plugin/policy/recently_used.h"
 
 namespace aleph::internal {
 
-struct Family {
-  std::mutex mutex;
-  // Empty once a file has shown an order that bytes do not follow.
-  std::optional<RateRule> rule{std::in_place};
+// What the listener knows of the file that RocksDB is about to build.
+struct Announcement {
+  std::string family;
+  // Null if the listener cannot follow the job that writes the file.
+  std::shared_ptr<Tracker> tracker;
+  uint64_t number;
+  int job;
+  // Whether so many files have no filter that they could be the last level.
+  bool lacks_filters;
 };
 
-// Thread-safe.
+// The listener sets this on the thread that then creates the file's builder.
+std::optional<Announcement>& ThisThreadsFile();
+
+// Thread-safe. Each policy has one.
 class Families {
  public:
   struct Found {
     // Null if every file is to get one rate, for the reason in `why_not`.
-    std::shared_ptr<Family> family;
+    std::shared_ptr<Tracker> tracker;
     const char* why_not;
-    TreeOptions options;
   };
 
-  // The family of a file that is about to be written. Throws std::bad_alloc.
-  Found Find(const rocks::FilterBuildingContext& context);
+  // Also fills in `file` from the context. Throws std::bad_alloc.
+  Found Find(const rocks::FilterBuildingContext& context, Output& file);
 
   // A database is opening a family with this policy.
-  void NoteOpen(const rocks::DBOptions& database,
-                const rocks::ColumnFamilyOptions& family) noexcept;
-  // RocksDB is loading one of aleph's blocks.
-  void NoteBlock(std::string_view block) noexcept;
+  void NoteOpen(const rocks::ColumnFamilyOptions& family) noexcept;
+
+  // RocksDB is saving the policy in an OPTIONS file. It does so whenever a
+  // family is created or dropped, and gives the policy no other sign of that.
+  void NoteSave() noexcept { ++saves_; }
 
  private:
-  struct Known {
-    std::shared_ptr<Family> family;
-    // These three are as of its last file.
-    uint64_t files = 0;
-    uint64_t opens = 0;
-    size_t log_bytes = 0;
-    // Which shows that it does not have optimize_filters_for_hits.
-    bool filters_last_level = false;
-  };
-  // A logger that the user supplied, and so may give to several databases.
-  struct Supplied {
-    long fewest_owners;
-    bool shared;
+  struct Inferred {
+    std::shared_ptr<Tracker> tracker;
+    // The value of `saves_` when a bottommost filter was last built. That
+    // proves that optimize_filters_for_hits is off.
+    std::optional<uint64_t> last_level_filtered_at;
   };
 
-  const char* WhyOneRate(const rocks::FilterBuildingContext& context) const;
+  Found Infer(const rocks::FilterBuildingContext& context,
+              const RateGoal& goal);
 
+  std::atomic<uint64_t> saves_{0};
   std::mutex mutex_;
-  std::map<std::pair<const rocks::Logger*, std::string>, Known> known_;
-  std::map<std::weak_ptr<rocks::Logger>, Supplied, std::owner_less<>> supplied_;
+  RecentlyUsed<std::pair<const rocks::Logger*, std::string>, Inferred>
+      inferred_;
+  // These two are of all families that have been opened, since RocksDB does not
+  // name them then.
   std::optional<int> least_trigger_;
-  double least_fan_out_ = TreeOptions().least_fan_out;
-  bool any_for_hits_ = false;
-  uint64_t files_ = 0;
-  uint64_t opens_ = 0;
-
-  // The blocks loaded between an open and the next file: what was there before.
-  std::atomic<int> blocks_to_watch_{0};
-  double least_rate_ = 1;
-  double greatest_rate_ = 0;
+  std::optional<bool> all_for_hits_;
 };
 
 }  // namespace aleph::internal

@@ -1,5 +1,5 @@
-// Rates by level for one SST file: asks its family's rule what each filter
-// block should get, and tells the rule what was written.
+// Rates by level for one SST file: asks its family's Tracker what each filter
+// block should get, and tells the tracker what was written.
 
 #pragma once
 
@@ -10,13 +10,13 @@
 #include <string_view>
 
 #include "core/builder/block_builder.h"
-#include "core/levels/key_sample.h"
+#include "core/levels/tracker.h"
 #include "plugin/policy/families.h"
 #include "plugin/policy/policy_settings.h"
 
 namespace aleph::internal {
 
-// Only the constructor throws. Where the rule cannot be asked, for want of
+// Only the constructor throws. Where the tracker cannot be asked, for want of
 // memory too, the file gets the goal's one rate.
 class FileRates {
  public:
@@ -30,41 +30,37 @@ class FileRates {
 
   // What the builder's table must be able to give.
   BlockBuilder::Options TableOptions() const;
-  bool HoldsBudget() const { return goal_.kind == RateGoal::Kind::kBudget; }
+  bool HoldsBudget() const { return file_.goal.is_budget; }
 
-  void AddKey(std::string_view key, uint64_t hash) { sample_.Add(key, hash); }
+  void AddKey(std::string_view key, uint64_t hash) {
+    file_.sample.Add(key, hash);
+  }
 
-  // For each block that has a key: Plan(), and then Finished().
+  // For each block that has a key: Plan(), and then Finished(). In between, the
+  // plan may be changed to any rate up to HighestRate().
   BuildPlan Plan(BlockBuilder& builder);
+  double HighestRate() const { return choice_.highest_rate; }
   void Finished(const Block& block, uint64_t keys);
 
-  // For the LOG. WhyOneRate() is null if the rule chose.
+  // For the LOG. WhyOneRate() is null if the allocator chose.
   const char* WhyOneRate() const { return found_.why_not; }
   double Share() const { return choice_.share; }
   double MeanRate() const { return rate_sum_ / static_cast<double>(keys_); }
 
  private:
-  // Runs `use` on the family's rule, if there is one.
-  template <typename Use>
-  void WithRule(const Use& use) noexcept;
-  // Empty, and the family's rule is dropped, if bytes do not show the order.
-  std::optional<FileOutline> Outline();
+  void Choose(double keys_per_block) noexcept;
 
-  const RateGoal goal_;
-  const std::optional<double> bloom_bits_;
   const std::optional<Layout> layout_;
-  const FilePlace place_;
   const uint64_t index_bytes_;  // For each block.
+  Output file_;
   Families::Found found_;
-  KeySample sample_;
-  FilterCost choice_;
+  Allocation choice_{};
   uint64_t chosen_at_keys_ = 0;
   // Of the finished blocks.
+  uint64_t blocks_ = 0;
   uint64_t keys_ = 0;
   uint64_t bytes_ = 0;
   double rate_sum_ = 0;
-  // Keys times the rate that Bloom would gain by rounding their block up.
-  double rounding_sum_ = 0;
   double allowed_bytes_ = 0;
 };
 

@@ -69,16 +69,18 @@ rocks::FilterBitsBuilder* AlephFilterPolicy::NewBuilder(
              "[alephfilter] bits_per_key is capped: the least rate is %g",
              BlockBuilder::kMinRate);
   }
+  const double max_rate = settings.max_rate.value_or(1);
   if (const auto goal = settings.Goal()) {
     auto rates =
         std::make_unique<FileRates>(*goal, settings, context, families_);
     const BlockBuilder::Options options = rates->TableOptions();
-    return new BitsBuilder(options, context, fitter_, std::move(rates));
+    return new BitsBuilder(options, max_rate, context, fitter_,
+                           std::move(rates));
   }
   BlockBuilder::Options options{};
-  options.rate = std::max(rate, BlockBuilder::kMinRate);
+  options.rate = std::clamp(rate, BlockBuilder::kMinRate, max_rate);
   options.layout = settings.LayoutFor(context);
-  return new BitsBuilder(options, context, fitter_);
+  return new BitsBuilder(options, max_rate, context, fitter_);
 }
 
 rocks::FilterBitsBuilder* AlephFilterPolicy::GetBuilderWithContext(
@@ -101,7 +103,6 @@ rocks::FilterBitsReader* AlephFilterPolicy::NewReader(
   if (!HasAlephMagic(block) && CouldBeBuiltinBlock(block)) {
     return builtin_->GetFilterBitsReader(contents);
   }
-  families_.NoteBlock(block);
   return new BitsReader(block);
 }
 
@@ -117,11 +118,11 @@ rocks::FilterBitsReader* AlephFilterPolicy::GetFilterBitsReader(
 }
 
 rocks::Status AlephFilterPolicy::ValidateOptions(
-    const rocks::DBOptions& database,
+    const rocks::DBOptions& /*database*/,
     const rocks::ColumnFamilyOptions& family) const {
   const auto state = Current();
   if (state->status().ok() && state->settings.Goal()) {
-    families_.NoteOpen(database, family);
+    families_.NoteOpen(family);
   }
   try {
     if (!FiltersSeeks()) extractors_->Add(family.prefix_extractor);
@@ -146,6 +147,7 @@ bool AlephFilterPolicy::AreEquivalent(const rocks::ConfigOptions& config,
 // is written in the short form.
 std::string AlephFilterPolicy::SerializeOptions(
     const rocks::ConfigOptions& config, const std::string& prefix) const {
+  families_.NoteSave();
   if (!Current()->status().ok()) return kFallbackPolicy;
   return Configured::SerializeOptions(config, prefix);
 }

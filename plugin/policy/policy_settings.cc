@@ -42,6 +42,7 @@ PolicySettings PolicySettings::From(const FilterPolicyOptions& options) {
     settings.bits_per_key = options.bits_per_key;
   }
   settings.auto_rates = options.auto_rates;
+  settings.max_rate = options.max_rate;
   settings.write_as = options.write_as;
   settings.writer = BuiltinPolicyNamed(ToLower(options.write_as));
   settings.compact_from_level = options.compact_from_level;
@@ -58,6 +59,7 @@ void PolicySettings::Read(OptionReader& reader, const rocks::ConfigOptions&) {
   rate = reader.Number("rate");
   compact_from_level = reader.Integer("compact_from_level");
   budget_bits_per_key = reader.Number("budget_bits_per_key");
+  max_rate = reader.Number("max_rate");
   auto_rates = reader.Boolean("auto_rates").value_or(false);
   prefixes = reader.Boolean("prefixes");
   write_as = reader.String("write_as").value_or("");
@@ -72,6 +74,8 @@ void PolicySettings::Check(OptionReader& reader) const {
   reader.RequireNumber("bits_per_key", bits_per_key, 0,
                        std::numeric_limits<double>::infinity());
   reader.RequireNumber("rate", rate, BlockBuilder::kMinRate,
+                       BlockBuilder::kMaxRate);
+  reader.RequireNumber("max_rate", max_rate, BlockBuilder::kMinRate,
                        BlockBuilder::kMaxRate);
   if (reader.String("layout") && (!layout || NameOf(*layout) == nullptr)) {
     reader.Refuse("layout", "is none of " + LayoutNames());
@@ -104,6 +108,7 @@ OptionText PolicySettings::Text() const {
   if (budget_bits_per_key) {
     text["budget_bits_per_key"] = FormatNumber(*budget_bits_per_key);
   }
+  if (max_rate) text["max_rate"] = FormatNumber(*max_rate);
   if (auto_rates) text["auto_rates"] = "true";
   if (!write_as.empty()) text["write_as"] = write_as;
   if (layout) {
@@ -125,20 +130,22 @@ std::optional<double> PolicySettings::BloomBits() const {
 }
 
 double PolicySettings::TargetRate() const {
-  if (const auto goal = budget_bits_per_key) {
-    return RateGoal{RateGoal::Kind::kBudget, *goal}.OneRate();
-  }
+  if (budget_bits_per_key) return RateOfBits(*budget_bits_per_key);
   const auto bits = BloomBits();
   return bits ? BloomRate(*bits) : rate.value_or(0);
 }
 
 std::optional<RateGoal> PolicySettings::Goal() const {
+  if (!budget_bits_per_key && !auto_rates) return std::nullopt;
+  RateGoal goal =
+      RateGoal::OfRate(std::max(TargetRate(), BlockBuilder::kMinRate));
   if (budget_bits_per_key) {
-    return RateGoal{RateGoal::Kind::kBudget, *budget_bits_per_key};
+    goal = RateGoal::OfBudget(*budget_bits_per_key);
+  } else if (BloomBits() && TargetRate() >= BlockBuilder::kMinRate) {
+    goal = RateGoal::OfBloom(*BloomBits());
   }
-  if (!auto_rates) return std::nullopt;
-  return RateGoal{RateGoal::Kind::kWaste,
-                  std::max(TargetRate(), BlockBuilder::kMinRate)};
+  goal.max_rate = max_rate.value_or(1);
+  return goal;
 }
 
 std::optional<Layout> PolicySettings::LayoutFor(

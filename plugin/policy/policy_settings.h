@@ -10,7 +10,7 @@
 #include <string>
 
 #include "aleph/rocksdb.h"
-#include "core/levels/rate_rule.h"
+#include "core/levels/rate_goal.h"
 #include "plugin/compat/builtin_filters.h"
 #include "plugin/options/configured.h"
 
@@ -24,7 +24,7 @@ struct PolicySettings {
   static constexpr OptionName kOptions[] = {
       {"bits_per_key", true}, {"rate", true}, {"budget_bits_per_key", true},
       {"auto_rates"},         {"layout"},     {"compact_from_level"},
-      {"write_as"},           {"prefixes"}};
+      {"write_as"},           {"prefixes"},   {"max_rate"}};
 
   static PolicySettings From(const FilterPolicyOptions& options);
   void Read(OptionReader& reader, const rocks::ConfigOptions& config);
@@ -46,6 +46,7 @@ struct PolicySettings {
   std::optional<double> bits_per_key;
   std::optional<double> rate;
   std::optional<double> budget_bits_per_key;
+  std::optional<double> max_rate;
   bool auto_rates = false;
   std::optional<Layout> layout;
   std::optional<int> compact_from_level;

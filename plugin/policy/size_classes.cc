@@ -37,7 +37,8 @@ size_t SizeClassFitter::ClassBelow(size_t bytes, size_t above) const {
 }
 
 BuildPlan SizeClassFitter::Fit(const BlockBuilder& builder,
-                               const BuildPlan& natural, Keep keep) {
+                               const BuildPlan& natural, Keep keep,
+                               double highest_rate) {
   const size_t loaded = natural.bytes + kBlockTrailerBytes;
   const size_t above = size_class_(loaded);
   const size_t slack = above - loaded;
@@ -65,13 +66,14 @@ BuildPlan SizeClassFitter::Fit(const BlockBuilder& builder,
     const BuildPlan plan = plan_for(spend);
     const int64_t change = saving(plan);
     int64_t savings = savings_.load();
-    while (savings + change >= 0) {
+    while (savings + change >= 0 && plan.block.rate <= highest_rate) {
       if (savings_.compare_exchange_weak(savings, savings + change)) {
         return plan;
       }
     }
   }
   const BuildPlan plan = plan_for(save);
+  if (plan.block.rate > highest_rate) return natural;
   savings_ += saving(plan);
   return plan;
 }

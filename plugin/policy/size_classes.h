@@ -27,9 +27,10 @@ class SizeClassFitter {
   explicit SizeClassFitter(SizeClassFunction size_class = MallocSizeClass)
       : size_class_(size_class) {}
 
-  // `natural`, one of the builder's plans, moved to a size class.
+  // `natural`, one of the builder's plans, moved to a size class at which
+  // its rate is at most `highest_rate`.
   BuildPlan Fit(const BlockBuilder& builder, const BuildPlan& natural,
-                Keep keep);
+                Keep keep, double highest_rate = 1);
 
  private:
   // The largest class below `above`, the class of `bytes`; 0 if none is near.

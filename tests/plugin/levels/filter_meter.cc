@@ -98,6 +98,7 @@ Figures& Figures::operator+=(const Figures& other) {
 Figures FilterMeter::Measure(tree::Tree& tree,
                              rocksdb::ColumnFamilyHandle* family,
                              uint64_t written) {
+  if (written < absent_keys_.size()) absent_keys_.clear();
   const size_t sorted = absent_keys_.size();
   for (uint64_t i = sorted; i < written; ++i) {
     absent_keys_.push_back(PositionOf(tree.Absent(i)));
@@ -109,6 +110,8 @@ Figures FilterMeter::Measure(tree::Tree& tree,
   Figures figures;
   figures.moments = 1;
   rocksdb::ColumnFamilyMetaData metadata;
+  // A compaction that is running must not delete a file before it is read.
+  tree.db().DisableFileDeletions().PermitUncheckedError();
   tree.db().GetColumnFamilyMetaData(family, &metadata);
   for (const auto& level : metadata.levels) {
     for (const auto& file : level.files) {
@@ -125,6 +128,7 @@ Figures FilterMeter::Measure(tree::Tree& tree,
       figures += weighted;
     }
   }
+  tree.db().EnableFileDeletions().PermitUncheckedError();
   return figures;
 }
 

@@ -47,7 +47,7 @@ struct Figures {
 class FilterMeter {
  public:
   // The present moment. Lookups are spread evenly over tree.Absent(i), for i
-  // below `written`, which may not fall from one call to the next. Throws
+  // below `written`. Throws
   // std::runtime_error if a file cannot be read.
   Figures Measure(tree::Tree& tree, rocksdb::ColumnFamilyHandle* family,
                   uint64_t written);

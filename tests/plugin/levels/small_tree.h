@@ -57,10 +57,13 @@ class SmallTree {
   // and throws if the database gives a wrong answer.
   Figures Measure() {
     constexpr int kLookups = 16;
-    EXPECT_GT(tree_.LookUp(kLookups).Total().absent_asked, 0)
-        << "no lookup asked a filter";
-    return meter_.Measure(tree_, tree_.db().DefaultColumnFamily(),
-                          tree_.Written());
+    const double asked = tree_.LookUp(kLookups).Total().absent_asked;
+    const Figures figures =
+        meter_.Measure(tree_, tree_.family(), tree_.Written());
+    // RocksDB must be using the filters. It skips those of the last level under
+    // optimize_filters_for_hits.
+    if (!tree_.options().optimize_filters_for_hits) EXPECT_GT(asked, 0);
+    return figures;
   }
 
   // The promises are for means over some dozens of flushes. This makes the next

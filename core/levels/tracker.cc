@@ -1,0 +1,131 @@
+#include "core/levels/tracker.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace aleph::internal {
+namespace {
+
+// Three rounds of level 0 at RocksDB's default trigger. A longer mean lags
+// behind a growing tree, and so spends memory.
+constexpr int kMeanFlushes = 12;
+
+// The key map is rebuilt once this fraction of its spans has changed. So each
+// file pays for mapping 128 spans, however large the tree is, and the map is
+// never more than 1% out of date.
+constexpr size_t kSpansPerChange = 128;
+
+// A file gets a span for each 1/128 of the tree's keys that it holds, so that
+// the map of a small tree is as fine as that of a large one.
+constexpr double kSpansPerTree = 128;
+
+}  // namespace
+
+void Tracker::Mean::Add(double sample) {
+  samples = std::min(samples + 1, kMeanFlushes);
+  value += (sample - value) / samples;
+}
+
+// Updates the key map if it is due, and returns the file's sorted sample.
+std::vector<SampledKey> Tracker::Prepare(const Output& file) {
+  if (!order_known_) return {};
+  std::vector<SampledKey> sample = file.sample.Sorted();
+  order_known_ = !sample.empty();
+  if (changed_files_ * kSpansPerChange > mapped_spans_) {
+    std::vector<Span> spans = Spans();
+    mapped_spans_ = spans.size();
+    snapshot_.map = KeyMap(std::move(spans), file.goal);
+    changed_files_ = 0;
+  }
+  snapshot_.universal = file.universal;
+  // A tree that has lost half of its keys may have lost a level too.
+  if (2 * snapshot_.map.All().keys < history_.keys) history_ = {};
+  return sample;
+}
+
+std::optional<Allocation> Tracker::Choose(Output& file, double keys_per_block) {
+  const std::lock_guard lock(mutex_);
+  const std::vector<SampledKey> sample = Prepare(file);
+  if (sample.empty()) return std::nullopt;
+  NewFile described{{sample.front().key, sample.back().key},
+                    static_cast<double>(file.sample.Count()),
+                    keys_per_block,
+                    file.bottommost,
+                    std::nullopt};
+  if (!file.flush) described.compaction = CompactionOf(file, described.range);
+  snapshot_.usual_peer_waste =
+      std::min(UsualPeerWaste(file), most_runs_ * file.goal.one_rate);
+  return Allocate(file.goal, snapshot_, described);
+}
+
+void Tracker::Add(Output& file, const FilterCost& cost) {
+  const std::lock_guard lock(mutex_);
+  const std::vector<SampledKey> sample = Prepare(file);
+  if (sample.empty()) return;
+  const KeyRange range{sample.front().key, sample.back().key};
+  if (file.flush) NoteFlush(file, range, cost);
+
+  const auto keys = static_cast<double>(file.sample.Count());
+  const size_t gaps = sample.size() - 1;
+  const size_t count = std::min(
+      gaps, static_cast<size_t>(std::ceil(kSpansPerTree * keys /
+                                          (snapshot_.map.All().keys + keys))));
+  std::vector<SampledSpan> spans;
+  for (size_t i = 0; i < count; ++i) {
+    const size_t first = i * gaps / count;
+    const size_t last = (i + 1) * gaps / count;
+    const double between =
+        std::abs(static_cast<double>(sample[last].position) -
+                 static_cast<double>(sample[first].position));
+    spans.push_back({{{sample[first].key, sample[last].key},
+                      between + (i == 0 ? 1 : 0),
+                      cost,
+                      file.level,
+                      file.number},
+                     &sample[std::max<size_t>((first + last) / 2, 1)]});
+  }
+  Store(file, range, spans);
+}
+
+// The peer's waste in the runs that do not come and go with level 0.
+double Tracker::SteadyPeerWaste() const {
+  const KeyMap& map = snapshot_.map;
+  return (snapshot_.universal ? map.All() : map.BelowLevel0()).peer_waste;
+}
+
+void Tracker::NoteFlush(const Output& file, const KeyRange& range,
+                        const FilterCost& cost) {
+  snapshot_.latest_flush = range;
+  history_.keys = snapshot_.map.All().keys;
+  const int before = std::exchange(history_.level0_files, Level0Files());
+  if (history_.level0_files <= before) history_.level0_peak = before;
+  if (SteadyPeerWaste() != 0) history_.below_level0.Add(SteadyPeerWaste());
+  if (history_.keys == 0) return;
+  history_.latest_per_file =
+      snapshot_.map.Lookups(range) * file.goal.PeerRate(cost.keys_per_block);
+  history_.per_level0_file.Add(history_.latest_per_file);
+}
+
+double Tracker::UsualPeerWaste(const Output& file) const {
+  const Mean& seen = history_.below_level0;
+  const double one_run = snapshot_.map.PeerRate();
+  double steady = seen.samples == 0 ? SteadyPeerWaste() : seen.value;
+  // Upper levels fill and empty, so a few flushes may have seen them unusually
+  // full. Until there are enough, count in one flush that found them empty.
+  if (seen.samples < kMeanFlushes && steady > one_run) {
+    steady -= (steady - one_run) / (seen.samples + 1);
+  }
+  if (file.universal) {
+    return std::min(steady, file.level0_trigger * snapshot_.map.PeerRate());
+  }
+  // Level 0 holds 0, 1, 2... files in turn, so on average half of its peak.
+  const int peak =
+      std::min(std::max(history_.level0_files, history_.level0_peak),
+               file.level0_trigger - 1);
+  return steady +
+         std::min(history_.per_level0_file.value, history_.latest_per_file) *
+             peak / 2;
+}
+
+}  // namespace aleph::internal

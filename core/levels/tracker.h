@@ -1,0 +1,108 @@
+// Follows one column family's tree over time, and gives the allocator a
+// snapshot of it for each new file. A subclass knows which files the tree has:
+// KnownTree is told by RocksDB, and InferredTree works it out.
+//
+// A tracker only steers rates. However wrong it is, no key is lost.
+
+#pragma once
+
+#include <atomic>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "core/levels/allocator.h"
+#include "core/levels/key_sample.h"
+
+namespace aleph::internal {
+
+// An SST file that is being written.
+struct Output {
+  RateGoal goal;
+  bool universal = false;
+  // An upper bound on level0_file_num_compaction_trigger. A burst of writes
+  // piles up more sorted runs than that, but files outlive the burst.
+  int level0_trigger = 4;
+
+  bool flush = false;
+  int level = 0;
+  bool bottommost = false;
+  // RocksDB's numbers for the file and for its job, if the listener gave them.
+  uint64_t number = 0;
+  int job = 0;
+
+  KeySample sample = {};
+};
+
+// Thread-safe. Methods throw std::bad_alloc.
+class Tracker {
+ public:
+  virtual ~Tracker() = default;
+
+  // For the keys that `file` has so far. Empty once any file has shown that the
+  // family's order is not that of the keys' bytes, or its reverse.
+  std::optional<Allocation> Choose(Output& file, double keys_per_block);
+  // The file is complete.
+  void Add(Output& file, const FilterCost& cost);
+
+  // True the first time, so that the LOG gets one line for the family.
+  bool FirstUse() { return !used_.exchange(true); }
+
+ protected:
+  // A stretch of a new file, and a key from the middle of it.
+  struct SampledSpan {
+    Span span;
+    const SampledKey* key;
+  };
+
+  // These are called with `mutex_` held.
+  virtual std::vector<Span> Spans() const = 0;
+  virtual int Level0Files() const = 0;
+  // Returns the compaction that writes `file`, whose keys so far are in
+  // `range`. May change `snapshot_.complete`.
+  virtual Compaction CompactionOf(Output& file, const KeyRange& range) = 0;
+  virtual void Store(Output& file, const KeyRange& range,
+                     const std::vector<SampledSpan>& spans) = 0;
+
+  std::mutex mutex_;
+  Snapshot snapshot_;
+  size_t changed_files_ = 0;
+  // A limit on the sorted runs that a snapshot reports.
+  double most_runs_ = HUGE_VAL;
+
+ private:
+  // A moving average, sampled at each flush.
+  struct Mean {
+    void Add(double sample);
+
+    double value = 0;
+    int samples = 0;
+  };
+
+  // What flushes have seen of the peer's wasted reads.
+  struct History {
+    double keys = 0;
+    Mean below_level0;
+    Mean per_level0_file;
+    double latest_per_file = 0;
+    // The files in level 0 before the latest flush, and at their last peak.
+    int level0_files = 0;
+    int level0_peak = 0;
+  };
+
+  std::vector<SampledKey> Prepare(const Output& file);
+  double UsualPeerWaste(const Output& file) const;
+  double SteadyPeerWaste() const;
+  void NoteFlush(const Output& file, const KeyRange& range,
+                 const FilterCost& cost);
+
+  History history_;
+  size_t mapped_spans_ = 0;
+  bool order_known_ = true;
+  std::atomic<bool> used_{false};
+};
+
+}  // namespace aleph::internal
