@@ -22,6 +22,21 @@ constexpr double kSpansPerTree = 128;
 
 }  // namespace
 
+double SteadyPeerWaste(const Snapshot& tree) {
+  return (tree.universal ? tree.map.All() : tree.map.BelowLevel0()).peer_waste;
+}
+
+double UsualPeerWaste(const Snapshot& tree, double steady,
+                      double per_level0_file, int level0_peak,
+                      int level0_trigger) {
+  if (tree.universal) {
+    return std::min(steady, level0_trigger * tree.map.PeerRate());
+  }
+  // Level 0 holds 0, 1, 2... files in turn, so on average half of its peak.
+  return steady +
+         per_level0_file * std::min(level0_peak, level0_trigger - 1) / 2;
+}
+
 void Tracker::Mean::Add(double sample) {
   samples = std::min(samples + 1, kMeanFlushes);
   value += (sample - value) / samples;
@@ -88,19 +103,14 @@ void Tracker::Add(Output& file, const FilterCost& cost) {
   Store(file, range, spans);
 }
 
-// The peer's waste in the runs that do not come and go with level 0.
-double Tracker::SteadyPeerWaste() const {
-  const KeyMap& map = snapshot_.map;
-  return (snapshot_.universal ? map.All() : map.BelowLevel0()).peer_waste;
-}
-
 void Tracker::NoteFlush(const Output& file, const KeyRange& range,
                         const FilterCost& cost) {
   snapshot_.latest_flush = range;
   history_.keys = snapshot_.map.All().keys;
   const int before = std::exchange(history_.level0_files, Level0Files());
   if (history_.level0_files <= before) history_.level0_peak = before;
-  if (SteadyPeerWaste() != 0) history_.below_level0.Add(SteadyPeerWaste());
+  const double steady = SteadyPeerWaste(snapshot_);
+  if (steady != 0) history_.below_level0.Add(steady);
   if (history_.keys == 0) return;
   history_.latest_per_file =
       snapshot_.map.Lookups(range) * file.goal.PeerRate(cost.keys_per_block);
@@ -110,22 +120,17 @@ void Tracker::NoteFlush(const Output& file, const KeyRange& range,
 double Tracker::UsualPeerWaste(const Output& file) const {
   const Mean& seen = history_.below_level0;
   const double one_run = snapshot_.map.PeerRate();
-  double steady = seen.samples == 0 ? SteadyPeerWaste() : seen.value;
+  double steady = seen.samples == 0 ? SteadyPeerWaste(snapshot_) : seen.value;
   // Upper levels fill and empty, so a few flushes may have seen them unusually
   // full. Until there are enough, count in one flush that found them empty.
   if (seen.samples < kMeanFlushes && steady > one_run) {
     steady -= (steady - one_run) / (seen.samples + 1);
   }
-  if (file.universal) {
-    return std::min(steady, file.level0_trigger * snapshot_.map.PeerRate());
-  }
-  // Level 0 holds 0, 1, 2... files in turn, so on average half of its peak.
-  const int peak =
-      std::min(std::max(history_.level0_files, history_.level0_peak),
-               file.level0_trigger - 1);
-  return steady +
-         std::min(history_.per_level0_file.value, history_.latest_per_file) *
-             peak / 2;
+  return internal::UsualPeerWaste(
+      snapshot_, steady,
+      std::min(history_.per_level0_file.value, history_.latest_per_file),
+      std::max(history_.level0_files, history_.level0_peak),
+      file.level0_trigger);
 }
 
 }  // namespace aleph::internal

@@ -37,6 +37,15 @@ struct Output {
   KeySample sample = {};
 };
 
+// The peer's waste in the sorted runs that do not come and go with level 0.
+double SteadyPeerWaste(const Snapshot& tree);
+
+// A value for Snapshot::usual_peer_waste. `steady` is SteadyPeerWaste(), or its
+// mean over time, and `per_level0_file` is the peer's waste in one flush.
+double UsualPeerWaste(const Snapshot& tree, double steady,
+                      double per_level0_file, int level0_peak,
+                      int level0_trigger);
+
 // Thread-safe. Methods throw std::bad_alloc.
 class Tracker {
  public:
@@ -95,7 +104,6 @@ class Tracker {
 
   std::vector<SampledKey> Prepare(const Output& file);
   double UsualPeerWaste(const Output& file) const;
-  double SteadyPeerWaste() const;
   void NoteFlush(const Output& file, const KeyRange& range,
                  const FilterCost& cost);
 
