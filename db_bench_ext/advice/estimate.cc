@@ -30,7 +30,7 @@ double ConfiguredBitsIfNear(const FamilyOptions& options, double bits,
 }
 
 Proposal ProposeAuto(const TreeCosts& tree, double bits) {
-  return {tree.Estimate({RateGoal::Kind::kWaste, internal::BloomRate(bits)}),
+  return {tree.Estimate(RateGoal::OfBloom(bits)),
           fmt::format("alephfilter:{}:auto", bits)};
 }
 
@@ -38,15 +38,8 @@ Proposal ProposeBudget(const TreeCosts& tree, double keys, double bytes) {
   const double bits =
       std::clamp(Tenths(8 * bytes / keys), RateGoal::kLeastBudgetBits,
                  RateGoal::kMostBudgetBits);
-  // Small blocks spend part of the budget on fixed overhead, which does not
-  // lower their rate. Adjust the goal until the total size matches `bits`.
-  RateGoal goal{RateGoal::Kind::kBudget, bits};
-  Cost cost = tree.Estimate(goal);
-  for (int round = 0; round < 3; ++round) {
-    goal.value = std::max(1.0, goal.value + bits - 8 * cost.bytes / keys);
-    cost = tree.Estimate(goal);
-  }
-  return {cost, fmt::format("{{id=alephfilter;budget_bits_per_key={}}}", bits)};
+  return {tree.Estimate(RateGoal::OfBudget(bits)),
+          fmt::format("{{id=alephfilter;budget_bits_per_key={}}}", bits)};
 }
 
 // The files that both today's figures and the estimates cover: those that have

@@ -134,10 +134,14 @@ std::string Recommendation(const std::vector<Advice>& advice) {
     }
   }
   if (!any) return "";
-  if (saved == 0) return "To waste fewer reads, set filter_policy to:";
+  if (saved == 0) {
+    return "To waste fewer reads, add listeners=alephlistener to the "
+           "database's options, and set filter_policy to:";
+  }
   return fmt::format(
       "Use auto to save about {} of {} ({:.0f}%), or budget if reads matter "
-      "more than memory. Set filter_policy to:",
+      "more than memory. Add listeners=alephlistener to the database's "
+      "options, and set filter_policy to:",
       Memory(saved), Memory(bytes), 100 * saved / bytes);
 }
 
@@ -166,6 +170,7 @@ Json::Value ProposalRecord(const Proposal& proposal) {
   Json::Value record = CostRecord(proposal);
   record["estimate"] = true;
   record["filter_policy"] = proposal.policy;
+  record["listeners"] = "alephlistener";
   record["worthwhile"] = proposal.worthwhile;
   return record;
 }

@@ -1,12 +1,12 @@
 // Computes the memory and wasted reads of one column family's filters, as they
-// are and as aleph would build them for a RateGoal.
+// are and as aleph would build them. The rates come from the policy's own
+// Allocate(), which is called as if every sorted run were being rewritten.
 
 #pragma once
 
 #include <vector>
 
-#include "core/levels/rate_rule.h"
-#include "db_bench_ext/advice/lookups.h"
+#include "core/levels/allocator.h"
 #include "db_bench_ext/advice/survey.h"
 
 namespace aleph::bench {
@@ -18,31 +18,41 @@ struct Cost {
 
 class TreeCosts {
  public:
-  // `files` must meet the requirements of SpreadLookups().
-  TreeCosts(std::vector<SurveyedFile> files, const FamilyOptions& options);
+  // `files` must be of one column family, by level and name, and each have
+  // keys.
+  TreeCosts(std::vector<SurveyedFile> files, FamilyOptions options);
 
-  bool OrderKnown() const { return lookups_.order_known; }
+  // False if the order of the keys cannot be told from their bytes. Every
+  // lookup is then assumed to check every sorted run.
+  bool OrderKnown() const { return order_known_; }
   // Whether level 0 has more files than compactions usually leave there.
-  bool Backlog() const { return backlog_; }
+  bool Backlog() const {
+    return !one_rate_ && options_.leveled &&
+           level0_asked_ > options_.level0_trigger;
+  }
   // The mean number of filters that one lookup checks.
-  double FiltersAsked() const;
+  double FiltersAsked() const { return asked_; }
 
-  Cost Today() const;
-  Cost Estimate(internal::RateGoal goal) const;
+  Cost Today() const { return today_; }
+  Cost Estimate(const internal::RateGoal& goal) const;
 
  private:
-  std::vector<double> Rates(const internal::RateGoal& goal) const;
+  // Neighbouring files of one level, which get the same rate.
+  struct Group {
+    std::vector<SurveyedFile> files;
+    double lookups = 0;  // The fraction of lookups that check one of them.
+  };
 
-  std::vector<SurveyedFile> files_;
-  Lookups lookups_;
+  FamilyOptions options_;
+  // The deepest level is first, and the newest file of level 0 is last.
+  std::vector<Group> groups_;
+  std::vector<internal::Span> spans_;  // One for each group.
+  Cost today_;
+  double asked_ = 0;
+  double level0_asked_ = 0;  // 0 if nothing lies below level 0.
+  bool order_known_;
   // Whether aleph would give every file the same rate.
   bool one_rate_;
-  bool backlog_ = false;
-  // How many more level-0 filters a lookup checks than it does on average.
-  double extra_level0_filters_ = 0;
-  // How many more bits per key a universal tree needs on average than in its
-  // current shape.
-  double extra_bits_per_key_ = 0;
 };
 
 }  // namespace aleph::bench

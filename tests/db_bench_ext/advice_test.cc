@@ -2,6 +2,7 @@
 
 #include "benchmarks/tree/tree.h"
 #include "db_bench_ext/advice/survey.h"
+#include "db_bench_ext/advice/tree_costs.h"
 #include "tests/db_bench_ext/from_db_fixture.h"
 
 namespace aleph::bench {
@@ -33,13 +34,15 @@ TEST_F(AdviceTest, AnswersOnOneScreenAndInEveryFormat) {
 
   const std::string page = ReadFile(PathOf("out.html"));
   for (const char* policy :
-       {"alephfilter:10:auto", "alephfilter:14:auto", "budget_bits_per_key"}) {
+       {"alephfilter:10:auto", "alephfilter:14:auto", "budget_bits_per_key",
+        "listeners=alephlistener"}) {
     EXPECT_THAT(run.out, HasSubstr(policy));
     EXPECT_LT(page.find(policy), page.find("<svg")) << policy;
   }
   EXPECT_EQ(AdviceFor()["budget"]["filter_policy"],
             "{id=alephfilter;budget_bits_per_key=10}");
   EXPECT_EQ(AdviceFor()["auto"]["estimate"], true);
+  EXPECT_EQ(AdviceFor()["auto"]["listeners"], "alephlistener");
   EXPECT_THAT(
       ReadFile(PathOf("out.csv")),
       HasSubstr(R"csv("advice","users","auto (estimate)","filter total")csv"));
@@ -167,7 +170,9 @@ TEST_F(AdviceTest, KnowsThatWriteAsOverridesRatesByLevel) {
 TEST_F(AdviceTest, KeepsFilesWithNoFilterOutOfTheSaving) {
   Open("");
   WriteTable();
-  EXPECT_THAT(Words(), HasSubstr("default: has no filter"));
+  EXPECT_THAT(Words(),
+              testing::AllOf(HasSubstr("default: has no filter"),
+                             HasSubstr("add listeners=alephlistener")));
   EXPECT_EQ(AdviceFor()["today"]["wasted_reads"].asDouble(), 1000);
   Open(Bloom());
   WriteTable(5000);
@@ -192,6 +197,57 @@ TEST_F(AdviceTest, ReadsOnlyOneOfSimilarFiltersPastItsAllowance) {
       brief.caveats.Sentences(),
       testing::ElementsAre(HasSubstr("and 3 more): the filter was not read")));
   EXPECT_THAT(whole.caveats.Sentences(), testing::IsEmpty());
+}
+
+// Adds `count` files of 100,000 keys, evenly spaced over the key space. Each
+// covers `cover` of the distance to the next.
+void AddLevel(int level, int count, double cover,
+              std::vector<SurveyedFile>& files) {
+  const auto key = [&](double at) {
+    return fmt::format("{:012.0f}", at / count * 999e9);
+  };
+  for (int i = 0; i < count; ++i) {
+    SurveyedFile& file = files.emplace_back();
+    file.family = std::make_shared<Family>(
+        Family{"default", "leveldb.BytewiseComparator"});
+    file.level = level;
+    file.first_key = key(i);
+    file.last_key = key(i + cover);
+    file.keys = 100'000;
+  }
+}
+
+// Only the larger tree's files are estimated in groups.
+TEST(TreeCostsTest, GivesALargeTreeTheEstimateOfASmallOneOfItsShape) {
+  for (const auto& goal :
+       {internal::RateGoal::OfBloom(10), internal::RateGoal::OfBudget(10)}) {
+    std::vector<Cost> costs;
+    for (const int scale : {1, 100}) {
+      std::vector<SurveyedFile> files;
+      AddLevel(5, 12 * scale, 0.5, files);
+      AddLevel(6, 108 * scale, 0.999, files);
+      const TreeCosts tree(files, {});
+      EXPECT_NEAR(tree.FiltersAsked(), 1.55, 0.01);
+      costs.push_back(tree.Estimate(goal));
+    }
+    EXPECT_NEAR(costs[1].bytes / costs[0].bytes, 100, 1);
+    EXPECT_NEAR(costs[1].wasted_reads / costs[0].wasted_reads, 1, 0.03);
+  }
+}
+
+// A KeyMap keeps only a sample of so many sorted runs.
+TEST(TreeCostsTest, CountsEveryFileOfABulkLoad) {
+  constexpr int kFiles = 500;
+  for (const bool in_order : {true, false}) {
+    std::vector<SurveyedFile> files;
+    while (files.size() < kFiles) {
+      AddLevel(0, in_order ? kFiles : 1, 0.999, files);
+    }
+    const TreeCosts tree(files, {});
+    EXPECT_NEAR(tree.FiltersAsked(), in_order ? 1 : kFiles, 0.01);
+    const Cost budget = tree.Estimate(internal::RateGoal::OfBudget(10));
+    EXPECT_NEAR(8 * budget.bytes / (kFiles * 100'000), 10, 0.3);
+  }
 }
 
 // A tree syncs its files at each of hundreds of flushes and compactions, which
@@ -238,6 +294,12 @@ TEST_F(TreeAdviceTest, ComesTrueInARealTree) {
       8 * advice["auto"]["bytes"].asDouble() / advice["keys"].asDouble();
   EXPECT_NEAR(automatic.BitsPerKey() / bits, 1, 0.12);
   EXPECT_LT(automatic.AbsentWaste(), 1.15 * bloom.AbsentWaste());
+
+  const tree::Counts budget =
+      fill("budget", advice["budget"]["filter_policy"].asString()).second;
+  EXPECT_NEAR(
+      8 * advice["budget"]["bytes"].asDouble() / advice["keys"].asDouble(),
+      budget.BitsPerKey(), 0.3);
 }
 
 // A universal tree's shape changes the most from one moment to the next.
