@@ -53,7 +53,10 @@ inline double BloomRate(double bits_per_key) {
 inline double RoundedBloomRate(double bits_per_key, uint64_t keys) {
   const double bits = bits_per_key * static_cast<double>(keys);
   const double rounded = std::ceil(bits / kBloomLineBits) * kBloomLineBits;
-  return BloomRate(std::min(bits_per_key * rounded / bits, kMostBloomBits));
+  // The model's rate rises slightly where it adds a probe.
+  return std::min(
+      BloomRate(bits_per_key),
+      BloomRate(std::min(bits_per_key * rounded / bits, kMostBloomBits)));
 }
 
 // The inverse of BloomRate(), in steps of 0.1: the fewest bits per key that,

@@ -75,8 +75,11 @@ Prediction Predict(const KeyMap& map, const NewFile& file) {
           map.Lookups(file.compaction->range)};
 }
 
-double BitsUnderBudget(double budget, const Prediction& after) {
-  const double planned = budget + BitsOfRate(after.share) - kUsualShareBits;
+double BitsUnderBudget(double budget, const NewFile& file,
+                       const Prediction& after) {
+  const bool alone = file.compaction && file.compaction->leaves_one_run;
+  const double planned =
+      alone ? budget : budget + BitsOfRate(after.share) - kUsualShareBits;
   // The tree's bits per key will be kept_bits + weight * the file's.
   const double keys = after.kept.keys + after.keys;
   const double kept_bits = after.kept.bits / keys;
@@ -116,11 +119,11 @@ double RateUnderAuto(const RateGoal& goal, const Snapshot& tree,
       std::min(tree.usual_peer_waste, kRunsBound * goal.one_rate);
   const double allowed =
       one_run + (1 - kWasteTolerance) * std::max(usual - one_run, 0.0);
-  const double lasting = std::min(allowed, kLastingRuns * peer);
+  const double lasting = std::min(usual, kLastingRuns * peer);
   const double last_share = tree.universal ? kOldestRunShare : kLastLevelShare;
   const bool written_to = IsWrittenTo(tree, file);
   const double highest =
-      std::max(peer, last_share * (written_to ? allowed : lasting));
+      std::max(peer, last_share * (written_to ? usual : lasting));
 
   if (!tree.complete) {
     // The tree's waste is unknown, so each key range must keep the promise by
@@ -150,10 +153,11 @@ double RateUnderAuto(const RateGoal& goal, const Snapshot& tree,
   double rate = planned * std::max(correction, kLeastCorrection);
   if (flush) {
     // A flush with a small share wastes little and is soon rewritten, so a
-    // lower rate would gain next to nothing. One in a backlog may outlast it,
-    // and so takes only half of the peer's rate.
-    rate = std::max(
-        {rate, planned * (1 - after.share), std::min(backlog, peer / 2)});
+    // correction would gain next to nothing. One in a backlog may outlast the
+    // backlog, and so takes only half of the peer's rate.
+    const double uncorrected =
+        std::max(allowed, kept) * after.share * (1 - after.share);
+    rate = std::max({rate, uncorrected, std::min(backlog, peer / 2)});
   }
   return std::min(rate, highest);
 }
@@ -175,7 +179,7 @@ Allocation Allocate(const RateGoal& goal, const Snapshot& tree,
                     const NewFile& file) {
   const Prediction after = Predict(tree.map, file);
   const double rate = goal.is_budget
-                          ? RateOfBits(BitsUnderBudget(*goal.bits, after))
+                          ? RateOfBits(BitsUnderBudget(*goal.bits, file, after))
                           : RateUnderAuto(goal, tree, file, after);
   return Bounded(goal, file.keys_per_block, rate, tree.usual_peer_waste,
                  after.share);

@@ -27,7 +27,7 @@ struct Snapshot {
   // False if the family may have files that `map` lacks.
   bool complete = true;
   // Where the writes are going. Empty before the first flush.
-  std::optional<KeyRange> latest_flush;
+  std::optional<KeyRange> latest_flush = {};
 };
 
 // The compaction that writes a file.

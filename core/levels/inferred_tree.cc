@@ -14,9 +14,9 @@ constexpr size_t kMostSpans = size_t{1} << 18;
 constexpr double kCountError = 2;
 
 // Nothing says that a compaction is a manual one, after which a lookup may
-// check a single filter. This limit keeps that filter's rate, which is 0.9 of
-// the sum that the allocator aims at, under 3.3 times the peer's.
-constexpr double kMostRuns = 3.75;
+// check a single filter. With this many sorted runs, of which the last level
+// takes 0.9, that filter's rate is under 3.3 times the peer's.
+constexpr double kMostRuns = 3.65;
 
 }  // namespace
 
@@ -77,6 +77,8 @@ Compaction InferredTree::CompactionOf(Output& file, const KeyRange& range) {
     whole_ =
         file.bottommost && keys < kCountError * snapshot_.map.KeysIn(range);
   }
+  // Universal compaction reaches the bottom only by rewriting the whole tree.
+  whole_ = whole_ || (file.universal && file.bottommost);
   const Evidence evidence = Examine(file, range);
   Compaction compaction{range, {}};
   // The keys were deleted, or they are those of another family of this name.

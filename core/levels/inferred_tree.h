@@ -6,7 +6,7 @@
 // output for one of its inputs.
 //
 // It never guesses at files that it has not seen. Its snapshots are incomplete
-// unless it has followed the family from its first file.
+// unless it has seen every file of the family being written.
 
 #pragma once
 
@@ -56,7 +56,7 @@ class InferredTree final : public Tracker {
   // The flushes that have left level 0, which are the oldest.
   uint64_t compacted_flushes_ = 0;
   bool compacted_ = false;
-  // Whether it has followed the family from its first file.
+  // Whether it has seen every file of the family being written.
   bool whole_ = false;
 };
 

@@ -78,7 +78,8 @@ class Tracker {
 
   std::mutex mutex_;
   Snapshot snapshot_;
-  size_t changed_files_ = 0;
+  size_t changed_files_ = 0;  // Since the key map was built.
+  bool order_known_ = true;
   // A limit on the sorted runs that a snapshot reports.
   double most_runs_ = HUGE_VAL;
 
@@ -109,7 +110,6 @@ class Tracker {
 
   History history_;
   size_t mapped_spans_ = 0;
-  bool order_known_ = true;
   std::atomic<bool> used_{false};
 };
 

@@ -5,6 +5,8 @@ namespace aleph::internal {
 std::optional<bool> KnownTree::HasFilter(uint64_t file) {
   const std::lock_guard lock(mutex_);
   const auto known = files_.find(file);
+  // There is no use in describing files whose order cannot be followed.
+  if (!order_known_) return true;
   if (known == files_.end()) return std::nullopt;
   return !known->second.spans.empty();
 }

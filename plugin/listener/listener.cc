@@ -13,6 +13,7 @@
 #include <exception>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -67,9 +68,8 @@ KnownTree* Database::BeginJob(rocks::DB& db, const std::string& name,
   if (families[name].id != id) families[name] = {id};
   const Family& family = families[name];
   if (family.tree == nullptr) return nullptr;
-  const auto tree = family.tree;
   if (!family.listed || ++events * kFilesPerEvent >= listed_files) List(db);
-  return tree.get();
+  return family.tree.get();
 }
 
 void Update(rocks::DB& db, const ListedFiles& files, Family& family) {
@@ -147,10 +147,10 @@ class AlephListener final : public rocks::EventListener {
 
   void OnTableFileCreationStarted(
       const rocks::TableFileCreationBriefInfo& info) override {
-    ThisThreadsFile().reset();
+    ThisThreadsFile() = {};
     With(info.db_name, [&](Database& database) {
       Announcement file{info.cf_name, nullptr, NumberOf(info.file_path),
-                        info.job_id, false};
+                        info.job_id};
       const auto found = database.families.find(info.cf_name);
       // Recovery, CompactFiles() and remote workers do not announce their jobs.
       if (found != database.families.end() && found->second.tree != nullptr &&
@@ -164,8 +164,12 @@ class AlephListener final : public rocks::EventListener {
   }
 
   void OnTableFileCreated(const rocks::TableFileCreationInfo& info) override {
+    // `taken` stays, in case the database has this listener twice.
+    Announcement& file = ThisThreadsFile();
+    file.family.reset();
+    file.tracker.reset();
     // A policy that uses rates by level takes the announcement of every flush.
-    const bool taken = !std::exchange(ThisThreadsFile(), std::nullopt);
+    const bool taken = file.taken;
     With(info.db_name, [&](Database& database) {
       const auto found = database.families.find(info.cf_name);
       if (found == database.families.end() || info.file_size == 0 ||

@@ -26,8 +26,8 @@ void LogSource(const rocks::FilterBuildingContext& context, Tracker& tracker,
 
 }  // namespace
 
-std::optional<Announcement>& ThisThreadsFile() {
-  thread_local std::optional<Announcement> file;
+Announcement& ThisThreadsFile() {
+  thread_local Announcement file;
   return file;
 }
 
@@ -46,19 +46,17 @@ Families::Found Families::Find(const rocks::FilterBuildingContext& context,
 
   const std::lock_guard lock(mutex_);
   if (least_trigger_) file.level0_trigger = *least_trigger_;
-  const auto told = std::exchange(ThisThreadsFile(), std::nullopt);
-  if (!told || told->family != context.column_family_name)
+  Announcement& told = ThisThreadsFile();
+  if (told.family != context.column_family_name) {
     return Infer(context, file.goal);
-  if (told->tracker == nullptr)
-    return {std::make_shared<InferredTree>(), nullptr};
-  LogSource(context, *told->tracker, "the tree's shape is from alephlistener");
-  file.number = told->number;
-  file.job = told->job;
-  // Files above the last level would spend bits to make up for its high rate.
-  if (told->lacks_filters) {
-    return {told->tracker, kNoLastFilters};
   }
-  return {told->tracker, nullptr};
+  told.taken = true;
+  if (told.tracker == nullptr)
+    return {std::make_shared<InferredTree>(), nullptr};
+  LogSource(context, *told.tracker, "the tree's shape is from alephlistener");
+  file.number = told.number;
+  file.job = told.job;
+  return {told.tracker, told.lacks_filters ? kNoLastFilters : nullptr};
 }
 
 Families::Found Families::Infer(const rocks::FilterBuildingContext& context,

@@ -1,3 +1,3 @@
-aleph_add_test(rate_rule_test OPTIMIZE
-  SOURCES key_sample_test.cc rate_rule_test.cc
+aleph_add_test(allocator_test OPTIMIZE
+  SOURCES allocator_test.cc key_map_test.cc key_sample_test.cc
   LIBRARIES aleph_core)

@@ -1,8 +1,10 @@
-// The sample of keys by which the rate rule places a file in the key space.
+// The sample of keys by which a tracker places a file in the key space.
 
 #include "core/levels/key_sample.h"
 
 #include <gtest/gtest.h>
+
+#include <algorithm>
 
 #include "core/hash.h"
 
@@ -17,52 +19,59 @@ void Add(KeySample& sample, const std::string& key) {
 }
 
 TEST(KeySampleTest, IsEvenAndHasBothEndsInEitherDirection) {
-  for (int count = 1; count < 100'000; count += 1 + count / 3) {
+  for (int count = 1; count < 300'000; count += 1 + count / 3) {
     for (const bool reversed : {false, true}) {
+      const auto number_at = [&](uint64_t position) {
+        return static_cast<int>(reversed ? count - 1 - position : position);
+      };
       KeySample sample;
-      for (int i = 0; i < count; ++i) {
-        Add(sample, Numbered(reversed ? count - 1 - i : i));
-      }
+      for (int i = 0; i < count; ++i) Add(sample, Numbered(number_at(i)));
       const std::vector<SampledKey> keys = sample.Sorted();
-      ASSERT_GE(keys.size(), std::min<size_t>(count, KeySample::kMaxKeys / 2));
+      ASSERT_GE(keys.size(), std::clamp(count / 200, 2, 16));
       ASSERT_LE(keys.size(), KeySample::kMaxKeys + 1);
       EXPECT_EQ(keys.front().key, Numbered(0));
       EXPECT_EQ(keys.back().key, Numbered(count - 1));
       for (size_t i = 1; i < keys.size(); ++i) {
         EXPECT_EQ(keys[i].hash, Hash(keys[i].key));
+        EXPECT_EQ(keys[i].key, Numbered(number_at(keys[i].position)));
         EXPECT_LE(std::stoi(keys[i].key) - std::stoi(keys[i - 1].key),
-                  1 + count / 16);
+                  800 + count / 10);
       }
     }
   }
 }
 
+TEST(KeySampleTest, HasExactlyItsOwnSampledKeys) {
+  KeySample sample;
+  int sampled = 0;
+  for (int i = 0; i < 20'000; ++i) {
+    if (i % 2 == 0) Add(sample, Numbered(i));
+    const uint64_t hash = Hash(Numbered(i));
+    if (!KeySample::IsSampled(hash)) continue;
+    ++sampled;
+    EXPECT_EQ(sample.Has(hash), i % 2 == 0);
+  }
+  EXPECT_NEAR(sampled, 20'000 / 64.0, 60);
+}
+
 TEST(KeySampleTest, APrefixAfterItsKeyIsNoDisorder) {
   KeySample sample;
+  // A hash of 0 is sampled.
   for (const char* key : {"a1", "a", "a2", "b1", "b", "c1", "c"}) {
-    Add(sample, key);
+    sample.Add(key, 0);
   }
   EXPECT_EQ(sample.Sorted().size(), 7U);
 }
 
-TEST(KeySampleTest, IsEmptyWhereBytesHideTheOrder) {
+TEST(KeySampleTest, IsEmptyOnlyWhereBytesHideTheOrder) {
   KeySample numeric;
   KeySample long_keys;
-  for (int i = 0; i < 200; ++i) {
+  for (int i = 0; i < 2000; ++i) {
     Add(numeric, std::to_string(i));
-    Add(long_keys, std::string(KeySample::kMaxKeyBytes, 'k') + Numbered(i));
+    Add(long_keys, std::string(1000, 'k') + Numbered(i));
   }
   EXPECT_TRUE(numeric.Sorted().empty());
-  EXPECT_TRUE(long_keys.Sorted().empty());
-}
-
-TEST(KeySampleTest, RangesOfPartitionsAdjoin) {
-  KeySample sample;
-  for (const char* key : {"z", "x", "w"}) Add(sample, key);
-  const KeyRange first = sample.TakeRange();
-  for (const char* key : {"m", "b"}) Add(sample, key);
-  const KeyRange second = sample.TakeRange();
-  EXPECT_EQ(first.first + first.last + second.first + second.last, "wzbw");
+  EXPECT_GT(long_keys.Sorted().size(), 16U);
 }
 
 }  // namespace

@@ -6,8 +6,12 @@ target_link_libraries(filter_meter PUBLIC aleph_tree)
 aleph_add_test(levels_test
   SOURCES
     families_test.cc
+    histories.cc
+    histories_test.cc
+    listener_test.cc
     meter_test.cc
     promises_test.cc
+    scale_test.cc
     ../support/database.cc
     ../support/observers.cc
   LIBRARIES filter_meter)

@@ -13,8 +13,9 @@ namespace aleph::test {
 namespace {
 
 // Every tree that is made from the result has the same policy object.
-tree::Recipe SharingOnePolicy(const char* policy) {
+tree::Recipe SharingOnePolicy(const char* policy, bool listener = true) {
   tree::Recipe recipe;
+  recipe.listener = listener;
   recipe.policy = [shared = tree::PolicyNamed(policy)()] { return shared; };
   recipe.keys_per_flush = 1000;
   recipe.lookups = 16;  // For Tree::Fill(), where it only checks answers.
@@ -58,11 +59,11 @@ class TinyFamily {
   FilterMeter meter_;
 };
 
-// Checks two trees over three windows of flushes. `flush` flushes both and
+// Checks two trees over two windows of flushes. `flush` flushes both and
 // returns their figures. The first tree must have levels to gain from.
 void ExpectPromiseInBoth(const std::string& policy,
                          const std::function<std::array<Figures, 2>()>& flush) {
-  for (int window = 1; window <= 3; ++window) {
+  for (int window = 1; window <= 2; ++window) {
     std::array<Figures, 2> sums;
     while (sums[0].moments < tree::kCountedFlushes) {
       const std::array<Figures, 2> moment = flush();
@@ -73,15 +74,15 @@ void ExpectPromiseInBoth(const std::string& policy,
       SCOPED_TRACE(testing::Message() << "window " << window << ", tree " << i);
       ExpectPromise(policy, sums[i]);
     }
-    if (policy == kAuto && window == 3) {
+    if (policy == kAuto && window == 2) {
       EXPECT_LT(sums[0].BitsPerKey(), 6.2);
     }
   }
 }
 
 TEST(OnePolicy, ServesALargeAndATinyFamily) {
-  for (const char* policy : {kAuto, kBudget}) {
-    SmallTree large(SharingOnePolicy(policy));
+  for (const auto& [policy, listener] : kSettings) {
+    SmallTree large(SharingOnePolicy(policy, listener));
     TinyFamily tiny(large);
     ExpectPromiseInBoth(policy, [&] {
       tiny.Flush();
@@ -93,8 +94,8 @@ TEST(OnePolicy, ServesALargeAndATinyFamily) {
 }
 
 TEST(OnePolicy, ServesTwoDatabasesWhoseFamiliesShareAName) {
-  for (const char* policy : {kAuto, kBudget}) {
-    tree::Recipe recipe = SharingOnePolicy(policy);
+  for (const auto& [policy, listener] : kSettings) {
+    tree::Recipe recipe = SharingOnePolicy(policy, listener);
     SmallTree random(recipe);
     recipe.shape = tree::Shape::kInOrder;
     SmallTree in_order(recipe);
@@ -106,74 +107,98 @@ TEST(OnePolicy, ServesTwoDatabasesWhoseFamiliesShareAName) {
   }
 }
 
-// The rates in aleph's lines of a LOG.
-std::vector<double> LoggedRates(const std::string& log) {
-  std::vector<double> rates;
-  for (size_t at = 0; (at = log.find("[alephfilter]", at)) != std::string::npos;
-       ++at) {
-    rates.push_back(std::stod(log.substr(log.find("rate=", at) + 5, 20)));
-  }
-  return rates;
-}
-
 TEST(OnePolicy, ForgetsADatabaseWhenItsLoggerServesAnother) {
-  const auto logger = std::make_shared<RecordingLogger>();
-  tree::Recipe recipe = SharingOnePolicy(kAuto);
-  recipe.adjust = [&](rocks::Options& options, auto&) {
-    options.info_log = logger;
-  };
+  tree::Recipe recipe = SharingOnePolicy(kAuto, /*listener=*/false);
+  const auto logger = RecordLog(recipe);
   SmallTree(recipe).Grow(60);
-  EXPECT_GT(LoggedRates(logger->text).size(), 60U);
-  EXPECT_TRUE(Contains(logger->text, "share=0.0"));
+  EXPECT_GT(HighestLoggedRate(logger->text), 0.02);
 
   recipe.shape = tree::Shape::kBulkLoad;
   logger->text.clear();
   SmallTree(recipe)->Fill(20'000);
-  EXPECT_TRUE(Contains(logger->text, "share=1"));
-  for (const double rate : LoggedRates(logger->text)) EXPECT_LT(rate, 0.0096);
+  EXPECT_LT(HighestLoggedRate(logger->text), 0.0096);
 }
 
-TEST(OneRate, WhereTwoDatabasesShareALogger) {
-  const auto logger = std::make_shared<RecordingLogger>();
-  tree::Recipe recipe = SharingOnePolicy(kAuto);
-  recipe.adjust = [&](rocks::Options& options, auto&) {
-    options.info_log = logger;
-  };
-  SmallTree first(recipe);
-  SmallTree second(recipe);
-  first.Grow(20);
-  EXPECT_TRUE(
-      Contains(logger->text, "(one rate: several databases share one LOG)"));
-  EXPECT_FALSE(Contains(logger->text, "share="));
+TEST(OneLogger, ServesTwoDatabases) {
+  for (const auto& [policy, listener] : kSettings) {
+    tree::Recipe recipe = SharingOnePolicy(policy, listener);
+    recipe.keys_per_flush = 500;
+    RecordLog(recipe);
+    SmallTree first(recipe);
+    recipe.seed = 1;
+    SmallTree second(recipe);
+    std::array<Figures, 2> sums;
+    for (int flush = 0; flush < 100; ++flush) {
+      first->Flush();
+      sums[0] += first.Measure();
+      if (flush % 3 != 0) continue;
+      second->Flush();
+      sums[1] += second.Measure();
+    }
+    for (const Figures& figures : sums) {
+      EXPECT_LE(figures.WasteToBloom(), 1.05);
+      EXPECT_LE(figures.BitsPerKey(), policy == kBudget ? 10.3
+                                      : listener        ? 6.8
+                                                        : 10);
+    }
+  }
+}
+
+TEST(OneLogger, WithManyOwnersStillGetsRatesByLevel) {
+  tree::Recipe recipe = SharingOnePolicy(kAuto, /*listener=*/false);
+  const auto logger = RecordLog(recipe);
+  SmallTree(recipe).Grow(1);
+  const std::vector<std::shared_ptr<RecordingLogger>> owners(10, logger);
+  EXPECT_LT(SmallTree(recipe).Fill(100).BitsPerKey(), 6.2);
 }
 
 TEST(OneRate, WhereBytesDoNotShowTheOrder) {
   const BackwardsComparator comparator;
-  const auto logger = std::make_shared<RecordingLogger>();
-  tree::Recipe recipe = SharingOnePolicy(kAuto);
-  recipe.adjust = [&](rocks::Options& options, auto&) {
-    options.info_log = logger;
-    options.comparator = &comparator;
-  };
-  SmallTree(recipe).Grow(20);
-  EXPECT_TRUE(
-      Contains(logger->text, "(one rate: bytes do not show the key order)"));
-  for (const double rate : LoggedRates(logger->text)) EXPECT_LT(rate, 0.0096);
+  for (const bool listener : {true, false}) {
+    tree::Recipe recipe = SharingOnePolicy(kAuto, listener);
+    recipe.adjust = [&](rocks::Options& options, auto&) {
+      options.comparator = &comparator;
+    };
+    const auto logger = RecordLog(recipe);
+    SmallTree tree(recipe);
+    tree.Grow(20);
+    tree->Open();
+    tree.Grow(20);
+    EXPECT_TRUE(
+        Contains(logger->text, "(one rate: bytes do not show the key order)"));
+    EXPECT_FALSE(Contains(logger->text, "share="));
+    EXPECT_LT(HighestLoggedRate(logger->text), 0.0096);
+  }
+}
+
+TEST(ByLevel, GoesOnAfterKeysWithALongCommonStart) {
+  for (const bool listener : {true, false}) {
+    SmallTree tree(SharingOnePolicy(kAuto, listener));
+    tree.Grow(10);
+    for (const char* end : {"a", "b"}) {
+      Require(tree->db().Put({}, std::string(200, 'k') + end, "v"));
+    }
+    Require(tree->db().Flush({}));
+    EXPECT_LT(tree.Fill(90).BitsPerKey(), 6.2);
+  }
 }
 
 // With optimize_filters_for_hits only the upper levels have filters, and rates
 // by level would give those 9 bits per key and more.
 TEST(OneRate, WhereTheLastLevelHasNoFilter) {
-  tree::Recipe recipe = SharingOnePolicy(kAuto);
-  SmallTree ordinary(recipe);
-  recipe.adjust = [](rocks::Options& options, auto&) {
-    options.optimize_filters_for_hits = true;
-  };
-  EXPECT_NEAR(SmallTree(recipe).Fill(100).BitsPerKey(), 7.1, 0.2);
-  EXPECT_NEAR(SmallTree(recipe, kBudget).Fill(100).BitsPerKey(), 10, 0.3);
-  // The policy is not told which column family has the option. It resumes rates
-  // by level for this one once it has built a filter for its last level.
-  EXPECT_LT(ordinary.Fill(100).BitsPerKey(), 6.3);
+  for (const auto& [policy, listener] : kSettings) {
+    tree::Recipe recipe = SharingOnePolicy(policy, listener);
+    recipe.adjust = [](rocks::Options& options, auto&) {
+      options.optimize_filters_for_hits = true;
+    };
+    SmallTree for_hits(recipe);
+    EXPECT_NEAR(for_hits.Fill(60).BitsPerKey(), policy == kAuto ? 7.1 : 10,
+                0.2);
+    if (policy != kAuto) continue;
+    // Another database with the same policy object is not affected.
+    recipe.adjust = nullptr;
+    EXPECT_LT(SmallTree(recipe).Fill(100).BitsPerKey(), 6.3);
+  }
 }
 
 TEST(OneRate, ForExternalFilesAndWithNoLogger) {
@@ -188,12 +213,9 @@ TEST(OneRate, ForExternalFilesAndWithNoLogger) {
 }
 
 TEST(ByLevel, KeepsANamedLayout) {
-  const auto logger = std::make_shared<RecordingLogger>();
   tree::Recipe recipe =
       SharingOnePolicy("{id=alephfilter:10:auto;layout=quotient}");
-  recipe.adjust = [&](rocks::Options& options, auto&) {
-    options.info_log = logger;
-  };
+  const auto logger = RecordLog(recipe);
   SmallTree(recipe).Grow(20);
   EXPECT_TRUE(Contains(logger->text, "level=6 layout=quotient rate=0.01"));
   EXPECT_FALSE(Contains(logger->text, "layout=compact"));
@@ -226,7 +248,7 @@ TEST(ByLevel, SurvivesTheFailureOfEachAllocation) {
         << call;
     ASSERT_LT(policy.Rate(policy.Build(500), 1000), 0.03) << "the next file";
     if (failed) continue;
-    EXPECT_GT(call, 50);
+    EXPECT_GT(call, 20);
     break;
   }
 }

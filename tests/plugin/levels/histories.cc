@@ -2,7 +2,7 @@
 
 #include <rocksdb/slice_transform.h>
 
-#include <unistd.h>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -46,8 +46,9 @@ auto Reopening(SmallTree& tree, const Setup& setup, int usual_period) {
   };
 }
 
-void CompactRange(SmallTree& tree) {
-  Require(tree->db().CompactRange({}, tree->family(), nullptr, nullptr));
+void CompactRange(SmallTree& tree,
+                  const rocks::CompactRangeOptions& options = {}) {
+  Require(tree->db().CompactRange(options, tree->family(), nullptr, nullptr));
   tree->WaitForCompactions();
 }
 
@@ -108,6 +109,8 @@ Moments Neighbour(Setup setup) {
   });
 }
 
+// By default RocksDB leaves the last level's files alone where nothing lies
+// above them. Those that it rewrites then take more bits, to make up for them.
 Moments FullCompaction(Setup setup) {
   SmallTree tree(setup.recipe);
   tree.Grow(100);
@@ -115,11 +118,18 @@ Moments FullCompaction(Setup setup) {
   return {tree.Measure()};
 }
 
+Moments ForcedCompaction(Setup setup) {
+  SmallTree tree(setup.recipe);
+  tree.Grow(100);
+  rocks::CompactRangeOptions options;
+  options.bottommost_level_compaction =
+      rocks::BottommostLevelCompaction::kForce;
+  CompactRange(tree, options);
+  return {tree.Measure()};
+}
+
 // Each flush has about 20 of the same 30 keys.
 Moments TinyFiles(Setup setup) {
-  Also(setup.recipe, [](rocks::Options& options) {
-    options.target_file_size_base = options.max_bytes_for_level_base = 200'000;
-  });
   setup.recipe.keys_per_flush = 30;
   SmallTree tree(setup.recipe);
   return Measured(tree, 40, [&](int flush) {
@@ -178,13 +188,27 @@ void SetTrigger(Setup& setup, int trigger) {
 
 }  // namespace
 
+Setup PlainSetup(const char* policy, bool listener, uint64_t seed) {
+  Setup setup;
+  setup.recipe.policy = tree::PolicyNamed(policy);
+  setup.recipe.listener = listener;
+  setup.recipe.seed = seed;
+  setup.recipe.keys_per_flush = 2000;
+  // About four flushes.
+  Also(setup.recipe, [](rocks::Options& options) {
+    options.target_file_size_base = options.max_bytes_for_level_base = 200'000;
+  });
+  return setup;
+}
+
 const std::vector<History>& Histories() {
   static const std::vector<History> kHistories = {
       {"BulkOptions", BulkOptions, 7.2, 2},
       {"Window", Window, 6.8},
       {"Small", Small, 6.2},
       {"Neighbour", Neighbour, 6.2},
-      {"FullCompaction", FullCompaction, 7.2, 3.3},
+      {"FullCompaction", FullCompaction, 10, 3.3},
+      {"ForcedCompaction", ForcedCompaction, 7.2, 3.3},
       {"TinyFiles", TinyFiles, 0, 1.05, true},
       {"FewPrefixes", FewPrefixes, 0, 1.05, true},
       {"FamilyAgain", FamilyAgain},
@@ -195,16 +219,17 @@ const std::vector<History>& Histories() {
 
 const std::vector<Variation>& Variations() {
   static const std::vector<Variation> kVariations = {
-      {"Plain", [](Setup&) {}},
-      {"AnotherFamily", [](Setup& setup) { setup.recipe.family = "other"; }},
-      {"FallingKeys",
+      {"Plain", nullptr, [](Setup&) {}},
+      {"AnotherFamily", Small,
+       [](Setup& setup) { setup.recipe.family = "other"; }},
+      {"FallingKeys", Neighbour,
        [](Setup& setup) {
          setup.recipe.place = [recipe = setup.recipe](uint64_t number,
                                                       uint64_t random) {
            return ~InWindow(recipe, number, random);
          };
        }},
-      {"TwoFronts",
+      {"TwoFronts", Window,
        [](Setup& setup) {
          setup.recipe.place = [recipe = setup.recipe](uint64_t number,
                                                       uint64_t random) {
@@ -212,17 +237,16 @@ const std::vector<Variation>& Variations() {
                   InWindow(recipe, number, random);
          };
        }},
-      {"ReopenedEvery1", [](Setup& setup) { setup.reopen_every = 1; }},
-      {"ReopenedEvery7", [](Setup& setup) { setup.reopen_every = 7; }},
-      {"ReopenedEvery45", [](Setup& setup) { setup.reopen_every = 45; }},
-      {"Trigger2", [](Setup& setup) { SetTrigger(setup, 2); }},
-      {"Trigger8", [](Setup& setup) { SetTrigger(setup, 8); }},
-      {"NotWaiting",
+      {"ReopenedEvery1", Small, [](Setup& setup) { setup.reopen_every = 1; }},
+      {"ReopenedEvery7", Small, [](Setup& setup) { setup.reopen_every = 7; }},
+      {"ReopenedEvery45", Window,
+       [](Setup& setup) { setup.reopen_every = 45; }},
+      {"Trigger2", Small, [](Setup& setup) { SetTrigger(setup, 2); }},
+      {"Trigger8", ForcedCompaction,
+       [](Setup& setup) { SetTrigger(setup, 8); }},
+      {"NotWaiting", Neighbour,
        [](Setup& setup) { setup.recipe.wait_for_compactions = false; }},
-      {"Paced", [](Setup& setup) {
-         setup.recipe.wait_for_compactions = false;
-         setup.recipe.flushed = [] { usleep(15000); };
-       }}};
+  };
   return kVariations;
 }
 

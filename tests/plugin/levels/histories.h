@@ -3,8 +3,6 @@
 
 #pragma once
 
-#include <functional>
-#include <string>
 #include <vector>
 
 #include "tests/plugin/levels/small_tree.h"
@@ -27,13 +25,19 @@ struct History {
   double most_auto_bits = 7.2;
   // The most that `auto` may waste without it, as a ratio to Bloom.
   double most_inferred_waste = 1.05;
+  // Whether each filter is so small that its size is mostly overhead.
   bool tiny_files = false;
 };
 
 struct Variation {
   const char* name;
+  // The history that the quick tests apply it to.
+  decltype(History::run) hardest_in;
   void (*apply)(Setup& setup);
 };
+
+// The setup that a Variation changes.
+Setup PlainSetup(const char* policy, bool listener, uint64_t seed);
 
 const std::vector<History>& Histories();
 const std::vector<Variation>& Variations();

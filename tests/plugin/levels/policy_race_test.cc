@@ -25,6 +25,8 @@
 #include "aleph/rocksdb.h"
 #include "plugin/compat/cache.h"
 #include "plugin/compat/filter_bits.h"
+#include "plugin/listener/known_tree.h"
+#include "plugin/policy/families.h"
 #include "plugin/policy/size_classes.h"
 #include "tests/plugin/support/open.h"
 
@@ -121,6 +123,8 @@ class PolicyRace : public testing::TestWithParam<const char*> {
   }
 
   std::shared_ptr<const rocks::FilterPolicy> policy_;
+  // If set, each writer also makes the listener's calls for its file.
+  std::shared_ptr<internal::KnownTree> known_;
 
  private:
   // The rounds go through two databases with two column families each. In one
@@ -137,8 +141,16 @@ class PolicyRace : public testing::TestWithParam<const char*> {
     context.is_bottommost = level == 3;
     context.reason = level == 0 ? rocks::TableFileCreationReason::kFlush
                                 : rocks::TableFileCreationReason::kCompaction;
-    const std::unique_ptr<rocks::FilterBitsBuilder> builder(
+    const int job = round * kWriters + writer;
+    const auto number = static_cast<uint64_t>(job);
+    if (known_ != nullptr) {
+      known_->BeginJob(job, {number - kWriters});
+      internal::ThisThreadsFile() = {context.column_family_name, known_, number,
+                                     job};
+    }
+    std::unique_ptr<rocks::FilterBitsBuilder> builder(
         policy_->GetBuilderWithContext(context));
+    internal::ThisThreadsFile() = {};
 
     std::string block;
     constexpr int kSpan = kKeySpace / kPartitions;
@@ -154,6 +166,10 @@ class PolicyRace : public testing::TestWithParam<const char*> {
       for (int i = begin; i < begin + kSpan; i += stride) {
         EXPECT_TRUE(reader->MayMatch(keys_[i])) << "a false negative";
       }
+    }
+    builder.reset();
+    if (known_ != nullptr) {
+      known_->EndJob(job, internal::KnownTree::Levels{{number, level}});
     }
     return block;
   }
@@ -177,6 +193,20 @@ INSTANTIATE_TEST_SUITE_P(
 
 TEST_P(PolicyRace, WhileOtherDatabasesOpen) {
   WriteFilesWhile([this](int round) { OpenAnotherDatabase(round); });
+  // Under a budget, a family gets one rate until its last level is written.
+  EXPECT_GE(FilesByLevel(), kRounds);
+}
+
+TEST_P(PolicyRace, WhileTheListenerListsFiles) {
+  known_ = std::make_shared<internal::KnownTree>();
+  WriteFilesWhile([this](int round) {
+    const uint64_t old = 1'000'000 + round;
+    known_->Describe(old,
+                     {{{Key(0), Key(kKeySpace)}, 1e4, {0.02, 6, 1e4}, 5, old}});
+    EXPECT_EQ(known_->HasFilter(old), true);
+    known_->SetFiles({{old, 5}});
+    known_->Delete(old - 1);
+  });
   EXPECT_EQ(FilesByLevel(), 1 + kWriters * kRounds);
 }
 
@@ -201,8 +231,8 @@ TEST_P(PolicyRace, WhileOptionsChange) {
     EXPECT_NE(policy.ToString({}).find("alephfilter"), std::string::npos);
   });
   // In 2 rounds of every 7, the options have rates by level both before and
-  // after the change.
-  EXPECT_GE(FilesByLevel(), kWriters * (kRounds / 7 * 2));
+  // after the change. In each, at least the bottommost file gets its own rate.
+  EXPECT_GE(FilesByLevel(), kRounds / 7 * 2);
 }
 
 // The builders of a policy share one SizeClassFitter. A sanitizer's malloc has

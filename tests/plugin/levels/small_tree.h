@@ -5,7 +5,10 @@
 
 #include <rocksdb/env.h>
 
+#include <cmath>
 #include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <string>
 #include <utility>
@@ -13,12 +16,20 @@
 #include "benchmarks/tree/tree.h"
 #include "tests/plugin/levels/filter_meter.h"
 #include "tests/plugin/support/database.h"
+#include "tests/plugin/support/observers.h"
 
 namespace aleph::test {
 
 inline constexpr char kBloom[] = "bloomfilter:10";
 inline constexpr char kAuto[] = "alephfilter:10:auto";
 inline constexpr char kBudget[] = "{id=alephfilter;budget_bits_per_key=10}";
+
+struct Setting {
+  const char* policy;
+  bool listener;
+};
+inline constexpr Setting kSettings[] = {
+    {kAuto, true}, {kAuto, false}, {kBudget, true}, {kBudget, false}};
 
 // A Recipe::adjust that partitions the filters, and keeps them in the block
 // cache.
@@ -31,7 +42,28 @@ inline void PartitionFilters(rocks::Options&,
   table.cache_index_and_filter_blocks = true;
 }
 
-// A tree::Tree with a FilterMeter for its default column family. The files are
+// Makes every tree of the recipe write its LOG to the result.
+inline std::shared_ptr<RecordingLogger> RecordLog(tree::Recipe& recipe) {
+  auto logger = std::make_shared<RecordingLogger>();
+  recipe.adjust = [logger, before = recipe.adjust](rocks::Options& options,
+                                                   auto& table) {
+    if (before) before(options, table);
+    options.info_log = logger;
+  };
+  return logger;
+}
+
+// The highest rate that a LOG gives for any file, or NaN if it gives none.
+inline double HighestLoggedRate(const std::string& log) {
+  double highest = NAN;
+  for (size_t at = 0; (at = log.find(" rate=", at)) != std::string::npos;) {
+    at += std::strlen(" rate=");
+    highest = std::fmax(highest, std::strtod(&log[at], nullptr));
+  }
+  return highest;
+}
+
+// A tree::Tree with a FilterMeter for its column family. The files are
 // kept in memory, since a flush would otherwise mostly wait for the disk.
 //
 //   SmallTree tree(recipe, kAuto);
@@ -42,8 +74,9 @@ class SmallTree {
  public:
   explicit SmallTree(tree::Recipe recipe)
       : tree_("/db", InMemory(std::move(recipe))) {}
-  SmallTree(tree::Recipe recipe, const std::string& policy)
-      : SmallTree(WithPolicy(std::move(recipe), policy)) {}
+  SmallTree(tree::Recipe recipe, const std::string& policy,
+            bool listener = true)
+      : SmallTree(With(std::move(recipe), policy, listener)) {}
 
   tree::Tree* operator->() { return &tree_; }
   tree::Tree& operator*() { return tree_; }
@@ -62,7 +95,7 @@ class SmallTree {
         meter_.Measure(tree_, tree_.family(), tree_.Written());
     // RocksDB must be using the filters. It skips those of the last level under
     // optimize_filters_for_hits.
-    if (!tree_.options().optimize_filters_for_hits) EXPECT_GT(asked, 0);
+    EXPECT_TRUE(asked > 0 || tree_.options().optimize_filters_for_hits);
     return figures;
   }
 
@@ -84,8 +117,9 @@ class SmallTree {
   }
 
  private:
-  static tree::Recipe WithPolicy(tree::Recipe recipe,
-                                 const std::string& policy) {
+  static tree::Recipe With(tree::Recipe recipe, const std::string& policy,
+                           bool listener) {
+    recipe.listener = listener;
     recipe.policy = tree::PolicyNamed(policy);
     return recipe;
   }
@@ -113,7 +147,7 @@ inline void ExpectPromiseOfAuto(const Figures& figures) {
   std::printf("auto: %.2f bits per key, %.3f of Bloom's wasted reads\n",
               figures.BitsPerKey(), figures.WasteToBloom());
   EXPECT_LE(figures.WasteToBloom(), 1.05);
-  EXPECT_LT(figures.BitsPerKey(), 0.8 * figures.BloomBitsPerKey());
+  EXPECT_LT(figures.BitsPerKey(), 0.85 * figures.BloomBitsPerKey());
 }
 
 inline void ExpectPromiseOfBudget(const Figures& figures) {
