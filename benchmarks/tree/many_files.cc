@@ -26,7 +26,7 @@ namespace aleph::tree {
 namespace {
 
 constexpr uint64_t kKeysPerFile = 128;
-constexpr int kFlushes = 200;
+constexpr int kFlushes = 400;
 
 // The time in aleph, and the files written, for one kind of job.
 struct Account {
@@ -146,6 +146,7 @@ void Report(const char* phase, Tree& tree) {
       "file\n",
       phase, family.file_count, flushes.MillisecondsPerFile(),
       compactions.MillisecondsPerFile());
+  (void)std::fflush(stdout);
   for (Account* account : {&flushes, &compactions})
     account->nanoseconds = account->files = 0;
 }
@@ -167,7 +168,8 @@ void Run(const char* policy, bool listener, uint64_t files) {
     options.force_consistency_checks = false;
     table.block_size = 256;
     options.target_file_size_base = 24 * kKeysPerFile;
-    options.max_bytes_for_level_base = 8 * options.target_file_size_base;
+    options.max_bytes_for_level_base =
+        (1 + files / 500) * options.target_file_size_base;
     options.listeners.clear();
     if (listener)
       options.listeners.push_back(std::make_shared<TimedListener>());
@@ -185,12 +187,12 @@ void Run(const char* policy, bool listener, uint64_t files) {
   tree.recipe().wait_for_compactions = true;
   for (int i = 0; i < kFlushes; ++i) tree.Flush();
   Report("writing", tree);
+  tree.LookUp(10'000);  // Checks the answers.
+  // Only the listener has work to do for the files that it finds on opening.
+  if (!listener) return;
   tree.Open();
   for (int i = 0; i < kFlushes; ++i) tree.Flush();
   Report("reopened", tree);
-  const Counts counts = tree.Count(100'000);
-  std::printf("  %.2f bits per key, %.1f wasted reads per 1,000 absent keys\n",
-              counts.BitsPerKey(), 1000 * counts.AbsentWaste());
 }
 
 }  // namespace

@@ -134,8 +134,6 @@ double RateUnderAuto(const RateGoal& goal, const Snapshot& tree,
     const bool in_order = flush && tree.latest_flush && after.share == 1;
     return in_order ? peer : peer * kAboveUnseenFiles;
   }
-  // With nothing below level 0, this may be a bulk load, which ends as one run.
-  if (flush && !tree.universal && tree.map.BelowLevel0().keys == 0) return peer;
 
   // A bottommost file has a low share if its compaction drops many keys, and
   // should not pay for those.
@@ -177,6 +175,11 @@ Allocation Bounded(const RateGoal& goal, double keys_per_block, double rate,
 
 Allocation Allocate(const RateGoal& goal, const Snapshot& tree,
                     const NewFile& file) {
+  // With nothing below level 0, this may be a bulk load, which ends as one run.
+  if (!file.compaction && tree.complete && !tree.universal &&
+      tree.map.BelowLevel0().keys == 0) {
+    return OneRate(goal, file.keys_per_block);
+  }
   const Prediction after = Predict(tree.map, file);
   const double rate = goal.is_budget
                           ? RateOfBits(BitsUnderBudget(*goal.bits, file, after))

@@ -104,8 +104,9 @@ void InferredTree::Store(Output& file, const KeyRange& range,
     const Evidence evidence = Examine(file, range);
     compacted_flushes_ =
         std::max(compacted_flushes_, evidence.newest_flush_read);
-    for (const auto& at : evidence.read)
+    for (const auto& at : evidence.read) {
       levels_[at->second.span.level].erase(at);
+    }
     for (const auto& at : evidence.moved_down) {
       auto node = levels_[file.level].extract(at);
       levels_[++node.mapped().span.level].insert(std::move(node));

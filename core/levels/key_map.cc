@@ -81,7 +81,9 @@ double KeyMap::SortedRun::KeysBefore(const std::string& key, bool or_at) const {
 
 KeyMap::KeyMap(std::vector<Span> spans, const RateGoal& goal) {
   std::map<std::pair<int, uint64_t>, std::vector<Span>> by_run;
+  Totals unsampled;
   for (Span& span : spans) {
+    unsampled.Add({span.keys, span.keys * span.cost.bits_per_key});
     by_run[{span.level, span.level == 0 ? span.file : 0}].push_back(
         std::move(span));
   }
@@ -118,6 +120,7 @@ KeyMap::KeyMap(std::vector<Span> spans, const RateGoal& goal) {
     if (run.spans[0].level != 0) below_level0_.Add(run.before.back());
   }
   all_ = all;
+  if (stride > 1) all_.bits = all.keys * unsampled.bits / unsampled.keys;
 }
 
 double KeyMap::KeysIn(const KeyRange& range) const {

@@ -11,9 +11,9 @@ namespace {
 // behind a growing tree, and so spends memory.
 constexpr int kMeanFlushes = 12;
 
-// The key map is rebuilt once this fraction of its spans has changed. So each
-// file pays for mapping 128 spans, however large the tree is, and the map is
-// never more than 1% out of date.
+// The key map is rebuilt after one changed file for this many of its spans. So
+// each file pays for mapping 128 spans, however large the tree is, and the map
+// is about 1% out of date at most.
 constexpr size_t kSpansPerChange = 128;
 
 // A file gets a span for each 1/128 of the tree's keys that it holds, so that
@@ -47,7 +47,10 @@ std::vector<SampledKey> Tracker::Prepare(const Output& file) {
   if (!order_known_) return {};
   std::vector<SampledKey> sample = file.sample.Sorted();
   order_known_ = !sample.empty();
-  if (changed_files_ * kSpansPerChange > mapped_spans_) {
+  // The peer's waste, in the map and in the history, depends on the goal.
+  const bool new_goal =
+      std::exchange(one_rate_, file.goal.one_rate) != file.goal.one_rate;
+  if (new_goal || changed_files_ * kSpansPerChange > mapped_spans_) {
     std::vector<Span> spans = Spans();
     mapped_spans_ = spans.size();
     snapshot_.map = KeyMap(std::move(spans), file.goal);
@@ -55,7 +58,7 @@ std::vector<SampledKey> Tracker::Prepare(const Output& file) {
   }
   snapshot_.universal = file.universal;
   // A tree that has lost half of its keys may have lost a level too.
-  if (2 * snapshot_.map.All().keys < history_.keys) history_ = {};
+  if (new_goal || 2 * snapshot_.map.All().keys < history_.keys) history_ = {};
   return sample;
 }
 
@@ -70,7 +73,7 @@ std::optional<Allocation> Tracker::Choose(Output& file, double keys_per_block) {
                     std::nullopt};
   if (!file.flush) described.compaction = CompactionOf(file, described.range);
   snapshot_.usual_peer_waste =
-      std::min(UsualPeerWaste(file), most_runs_ * file.goal.one_rate);
+      std::min(LatelyWasted(file), most_runs_ * file.goal.one_rate);
   return Allocate(file.goal, snapshot_, described);
 }
 
@@ -110,15 +113,15 @@ void Tracker::NoteFlush(const Output& file, const KeyRange& range,
   const int before = std::exchange(history_.level0_files, Level0Files());
   if (history_.level0_files <= before) history_.level0_peak = before;
   const double steady = SteadyPeerWaste(snapshot_);
-  if (steady != 0) history_.below_level0.Add(steady);
+  if (steady != 0) history_.steady.Add(steady);
   if (history_.keys == 0) return;
   history_.latest_per_file =
       snapshot_.map.Lookups(range) * file.goal.PeerRate(cost.keys_per_block);
   history_.per_level0_file.Add(history_.latest_per_file);
 }
 
-double Tracker::UsualPeerWaste(const Output& file) const {
-  const Mean& seen = history_.below_level0;
+double Tracker::LatelyWasted(const Output& file) const {
+  const Mean& seen = history_.steady;
   const double one_run = snapshot_.map.PeerRate();
   double steady = seen.samples == 0 ? SteadyPeerWaste(snapshot_) : seen.value;
   // Upper levels fill and empty, so a few flushes may have seen them unusually
@@ -126,7 +129,7 @@ double Tracker::UsualPeerWaste(const Output& file) const {
   if (seen.samples < kMeanFlushes && steady > one_run) {
     steady -= (steady - one_run) / (seen.samples + 1);
   }
-  return internal::UsualPeerWaste(
+  return UsualPeerWaste(
       snapshot_, steady,
       std::min(history_.per_level0_file.value, history_.latest_per_file),
       std::max(history_.level0_files, history_.level0_peak),

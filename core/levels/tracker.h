@@ -71,7 +71,7 @@ class Tracker {
   virtual std::vector<Span> Spans() const = 0;
   virtual int Level0Files() const = 0;
   // Returns the compaction that writes `file`, whose keys so far are in
-  // `range`. May change `snapshot_.complete`.
+  // `range`.
   virtual Compaction CompactionOf(Output& file, const KeyRange& range) = 0;
   virtual void Store(Output& file, const KeyRange& range,
                      const std::vector<SampledSpan>& spans) = 0;
@@ -95,7 +95,7 @@ class Tracker {
   // What flushes have seen of the peer's wasted reads.
   struct History {
     double keys = 0;
-    Mean below_level0;
+    Mean steady;
     Mean per_level0_file;
     double latest_per_file = 0;
     // The files in level 0 before the latest flush, and at their last peak.
@@ -104,11 +104,12 @@ class Tracker {
   };
 
   std::vector<SampledKey> Prepare(const Output& file);
-  double UsualPeerWaste(const Output& file) const;
+  double LatelyWasted(const Output& file) const;
   void NoteFlush(const Output& file, const KeyRange& range,
                  const FilterCost& cost);
 
   History history_;
+  double one_rate_ = 0;  // Of the latest file's goal.
   size_t mapped_spans_ = 0;
   std::atomic<bool> used_{false};
 };

@@ -52,6 +52,7 @@ TreeSetup TakeTreeSetup(Plan& plan) {
         recipe.keys_per_flush, kLargestFlush);
   }
   recipe.seed = plan.Seed();
+  recipe.listener = !flags.TakeSwitch("without_listener");
   setup.partitioned = flags.TakeSwitch("partition_index_and_filters");
   setup.repeats = plan.MostRepeats();
   return setup;

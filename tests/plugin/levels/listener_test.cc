@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "core/bloom_model.h"
-#include "plugin/policy/size_classes.h"
 #include "tests/plugin/levels/small_tree.h"
 #include "tests/plugin/support/blocks.h"
 
@@ -153,8 +152,27 @@ TEST(Listener, TakesOverFromBloom) {
   ExpectFullSaving(tree.Fill(100));
 }
 
+TEST(Listener, BoundsRatesByTheNewGoalAtOnce) {
+  tree::Recipe recipe = Modest();
+  const auto policy = tree::PolicyNamed(kAuto)();
+  recipe.policy = [&] { return policy; };
+  const auto logger = RecordLog(recipe);
+  SmallTree tree(recipe);
+  tree.Grow(62);
+  // As SetOptions() changes "table_factory.filter_policy.bits_per_key".
+  Require(const_cast<rocks::FilterPolicy&>(*policy).ConfigureFromString(
+      {}, "bits_per_key=16"));
+  logger->text.clear();
+  tree.Grow(20);
+  // This tree has under four sorted runs.
+  EXPECT_LT(HighestLoggedRate(logger->text), 4 * internal::BloomRate(16));
+}
+
 // RocksDB says that the files of both of the last two levels are bottommost.
 TEST(Listener, KeepsThePromiseWithPerKeyPlacement) {
+  if (!ALEPH_ROCKSDB_AT_LEAST(9, 0)) {
+    GTEST_SKIP() << "RocksDB 7.8 loses keys in this history, with any filter";
+  }
   for (const bool listener : {true, false}) {
     tree::Recipe recipe = Modest();
     recipe.shape = tree::Shape::kUniversal;

@@ -234,6 +234,21 @@ TEST(WithLevel0Empty, AutoWastesWhatTheManualSays) {
   EXPECT_LT(figures.WasteToBloom(), 2.1);
 }
 
+TEST(Backlog, OfHundredsOfFilesKeepsBothPromises) {
+  for (const char* policy : {kAuto, kBudget}) {
+    SmallTree tree(WithSmallFlushes(), policy);
+    tree.Grow(20);
+    tree->recipe().shape = Shape::kBulkLoad;
+    tree->Open();
+    for (int round = 0; round < 4; ++round) {
+      tree.Grow(100);
+      const Figures figures = tree.Measure();
+      EXPECT_LE(figures.WasteToBloom(), 1.05);
+      EXPECT_LE(figures.BitsPerKey(), 10.3);
+    }
+  }
+}
+
 TEST(Shrinking, RatesFollowTheTreeDown) {
   tree::Recipe recipe = WithSmallFlushes();
   // With any deletes, Tree does not require written keys to be found.
