@@ -57,6 +57,9 @@ std::vector<OwnFlag> OwnFlags() {
       {"keys_per_flush", "N",
        "For the tree scenarios. Files and levels grow with it. Default: 8000, "
        "for a --num of 1 to 2 million."},
+      {"without_listener", "",
+       "For the tree scenarios: leaves out alephlistener, so that aleph must "
+       "infer the tree's shape."},
       {"baseline", "NAME",
        "What the ratios compare with. Default: bloom, or the first."},
       {"repeats", "N",

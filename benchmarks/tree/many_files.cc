@@ -175,16 +175,17 @@ void Run(const char* policy, bool listener, uint64_t files) {
       options.listeners.push_back(std::make_shared<TimedListener>());
   };
   recipe.keys_per_flush = files * kKeysPerFile / 2;
-  recipe.wait_for_compactions = false;
+  recipe.shape = Shape::kBulkLoad;
   Tree tree("/db", recipe);
   tree.Flush();
   tree.Flush();
-  if (!tree.db().CompactRange({}, nullptr, nullptr).ok()) {
+  if (!tree.db().CompactRange({}, nullptr, nullptr).ok() ||
+      !tree.db().EnableAutoCompaction({tree.family()}).ok()) {
     throw std::runtime_error("the compaction failed");
   }
   Report("filling", tree);
   tree.recipe().keys_per_flush = kKeysPerFile;
-  tree.recipe().wait_for_compactions = true;
+  tree.recipe().shape = Shape::kLeveled;
   for (int i = 0; i < kFlushes; ++i) tree.Flush();
   Report("writing", tree);
   tree.LookUp(10'000);  // Checks the answers.

@@ -33,9 +33,9 @@ rocks::Status Corrupted() noexcept {
 
 }  // namespace
 
-BitsBuilder::BitsBuilder(const BlockBuilder::Options& options, double max_rate,
+BitsBuilder::BitsBuilder(const BlockBuilder::Options& options,
                          const rocks::FilterBuildingContext& context,
-                         SizeClassFitter& fitter,
+                         SizeClassFitter& fitter, double max_rate,
                          std::unique_ptr<FileRates> rates)
     : charge_(context.table_options, *options.memory),
       options_(WithTableOptions(options, context.table_options, &charge_)),

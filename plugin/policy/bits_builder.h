@@ -25,9 +25,9 @@ class BitsBuilder final : public AnyReleaseBuilder {
   // The table options in `context` decide options.verify. `fitter` and the
   // context's logger must outlive the builder. With `rates`, that chooses each
   // block's rate and layout. No block's rate is above `max_rate`.
-  BitsBuilder(const BlockBuilder::Options& options, double max_rate,
+  BitsBuilder(const BlockBuilder::Options& options,
               const rocks::FilterBuildingContext& context,
-              SizeClassFitter& fitter,
+              SizeClassFitter& fitter, double max_rate = 1,
               std::unique_ptr<FileRates> rates = nullptr);
   // Sums up the file's filter in the LOG.
   ~BitsBuilder() override;

@@ -74,13 +74,13 @@ rocks::FilterBitsBuilder* AlephFilterPolicy::NewBuilder(
     auto rates =
         std::make_unique<FileRates>(*goal, settings, context, families_);
     const BlockBuilder::Options options = rates->TableOptions();
-    return new BitsBuilder(options, max_rate, context, fitter_,
+    return new BitsBuilder(options, context, fitter_, max_rate,
                            std::move(rates));
   }
   BlockBuilder::Options options{};
   options.rate = std::clamp(rate, BlockBuilder::kMinRate, max_rate);
   options.layout = settings.LayoutFor(context);
-  return new BitsBuilder(options, max_rate, context, fitter_);
+  return new BitsBuilder(options, context, fitter_, max_rate);
 }
 
 rocks::FilterBitsBuilder* AlephFilterPolicy::GetBuilderWithContext(

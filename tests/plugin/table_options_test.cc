@@ -193,6 +193,25 @@ TEST_P(TableOptions, FitsBlocksToSizeClassesAtTheTargetRate) {
   EXPECT_LT(fitted.rate, 0.0106);
 }
 
+TEST_P(TableOptions, FitsNoBlockToASizeClassAboveTheHighestRate) {
+  const auto highest = [](double limit) {
+    using Fitter = internal::SizeClassFitter;
+    Fitter fitter(CoarseSizeClass);
+    internal::BlockBuilder builder(BlockOptionsFor(GetParam()));
+    double rate = 0;
+    for (uint64_t i = 1; i <= 8000; ++i) {
+      builder.Add(i * 0x9e3779b97f4a7c15);
+      if (i < 3000 || i % 37 != 0) continue;
+      rate = std::max(
+          rate, fitter.Fit(builder, builder.Plan(), Fitter::Keep::kRate, limit)
+                    .block.rate);
+    }
+    return rate;
+  };
+  EXPECT_GT(highest(1), 0.012);
+  EXPECT_LE(highest(0.011), 0.011);
+}
+
 TEST_P(TableOptions, FitsBlocksToTheRealAllocator) {
   Policy policy(GetParam());
   policy.table.optimize_filters_for_memory = true;
