@@ -144,14 +144,16 @@ int AddListenerFactories(rocks::ObjectLibrary& library) {
 }
 
 // Fails if RocksDB already has an `alephfilter` from another release of aleph,
-// whose objects this release's code would misread.
-rocks::Status CheckForAnotherAleph() {
+// whose objects this release's code would misread. Joins a copy of this
+// release.
+rocks::Status MeetAnotherAleph() {
   std::shared_ptr<const rocks::FilterPolicy> registered;
   rocks::ObjectRegistry::Default()
       ->NewSharedObject(PolicySettings::kId, &registered)
       .PermitUncheckedError();
-  if (registered == nullptr ||
-      AlephFilterPolicy::From(registered.get()) != nullptr) {
+  if (registered == nullptr) return rocks::Status::OK();
+  if (const auto* same_release = AlephFilterPolicy::From(registered.get())) {
+    announcement_finder = same_release->Finder();
     return rocks::Status::OK();
   }
   return rocks::Status::InvalidArgument(
@@ -166,7 +168,7 @@ rocks::Status TryToRegister() {
   static std::atomic<bool> registered{false};
   if (registered) return rocks::Status::OK();
   rocks::Status status = CheckRocksDbVersion();
-  if (status.ok()) status = CheckForAnotherAleph();
+  if (status.ok()) status = MeetAnotherAleph();
   if (!status.ok()) return status;
   // Threads that race here add the same factories twice, which does no harm.
   aleph_register_objects(*rocks::ObjectLibrary::Default(), "");

@@ -168,8 +168,10 @@ void Run(const char* policy, bool listener, uint64_t files) {
     options.force_consistency_checks = false;
     table.block_size = 256;
     options.target_file_size_base = 24 * kKeysPerFile;
+    // One level above the last. Each job takes RocksDB time in proportion to
+    // the files, so moves through more levels would take hours.
     options.max_bytes_for_level_base =
-        (1 + files / 500) * options.target_file_size_base;
+        (1 + files / 5) * options.target_file_size_base;
     options.listeners.clear();
     if (listener)
       options.listeners.push_back(std::make_shared<TimedListener>());

@@ -20,7 +20,7 @@
 
 #include "plugin/listener/known_tree.h"
 #include "plugin/listener/old_files.h"
-#include "plugin/policy/families.h"
+#include "plugin/policy/announcement.h"
 #include "plugin/policy/recently_used.h"
 
 namespace aleph::internal {

@@ -4,6 +4,7 @@
 
 #include "core/levels/inferred_tree.h"
 #include "plugin/log.h"
+#include "plugin/policy/announcement.h"
 #include "plugin/policy/policy_settings.h"
 
 namespace aleph::internal {
@@ -26,19 +27,15 @@ void LogSource(const rocks::FilterBuildingContext& context, Tracker& tracker,
 
 }  // namespace
 
-Announcement& ThisThreadsFile() {
-  thread_local Announcement file;
-  return file;
-}
-
 Families::Found Families::Find(const rocks::FilterBuildingContext& context,
                                Output& file) {
   using Reason = rocks::TableFileCreationReason;
   if (context.reason == Reason::kMisc || context.level_at_creation < 0) {
     return {nullptr, "the file has no level"};
   }
-  if (!HasLevels(context))
+  if (!HasLevels(context)) {
     return {nullptr, "this compaction style has no levels"};
+  }
   file.universal = context.compaction_style == rocks::kCompactionStyleUniversal;
   file.flush = context.reason != Reason::kCompaction;
   file.level = file.flush ? 0 : context.level_at_creation;
@@ -51,8 +48,9 @@ Families::Found Families::Find(const rocks::FilterBuildingContext& context,
     return Infer(context, file.goal);
   }
   told.taken = true;
-  if (told.tracker == nullptr)
+  if (told.tracker == nullptr) {
     return {std::make_shared<InferredTree>(), nullptr};
+  }
   LogSource(context, *told.tracker, "the tree's shape is from alephlistener");
   file.number = told.number;
   file.job = told.job;
@@ -63,8 +61,9 @@ Families::Found Families::Infer(const rocks::FilterBuildingContext& context,
                                 const RateGoal& goal) {
   if (context.info_log == nullptr) return {nullptr, "the database has no LOG"};
   Inferred& family = inferred_[{context.info_log, context.column_family_name}];
-  if (family.tracker == nullptr)
+  if (family.tracker == nullptr) {
     family.tracker = std::make_shared<InferredTree>();
+  }
   LogSource(context, *family.tracker,
             "the tree's shape is inferred; to save more, add "
             "listeners=alephlistener");

@@ -11,7 +11,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -23,22 +22,6 @@
 #include "plugin/policy/recently_used.h"
 
 namespace aleph::internal {
-
-// What the listener knows of the file that RocksDB is about to build.
-struct Announcement {
-  std::optional<std::string> family;  // Empty between files.
-  // Null if the listener cannot follow the job that writes the file.
-  std::shared_ptr<Tracker> tracker;
-  uint64_t number = 0;
-  int job = 0;
-  // Whether so many files have no filter that they could be the last level.
-  bool lacks_filters = false;
-  // Set by a policy that uses rates by level.
-  bool taken = false;
-};
-
-// The listener sets this on the thread that then creates the file's builder.
-Announcement& ThisThreadsFile();
 
 // Thread-safe. Each policy has one.
 class Families {

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "plugin/options/configured.h"
+#include "plugin/policy/announcement.h"
 #include "plugin/policy/families.h"
 #include "plugin/policy/known_extractors.h"
 #include "plugin/policy/policy_settings.h"
@@ -41,6 +42,9 @@ class AlephFilterPolicy final
   // A family is about to use the policy with these options. Without this, the
   // policy sees them only in DB::Open(). Throws std::bad_alloc.
   void NoteFamily(const rocks::ColumnFamilyOptions& family);
+
+  // That of the copy of the plugin that made this policy.
+  AnnouncementFinder Finder() const { return finder_; }
 
   const char* CompatibilityName() const override;
 
@@ -74,6 +78,7 @@ class AlephFilterPolicy final
                                const std::string& prefix) const override;
 
   const std::unique_ptr<const rocks::FilterPolicy> builtin_;
+  const AnnouncementFinder finder_ = announcement_finder;
   bool prefixes_default_ = true;
   // What `prefixes` comes to, so that opening a reader takes no lock.
   std::atomic<bool> filters_seeks_{true};

@@ -185,7 +185,7 @@ TEST_F(Linked, MeetsThePreloadInOneProcess) {
     EXPECT_THAT(output,
                 AllOf(kAlephsObjects, HasSubstr("is in effect"),
                       HasSubstr("1.0 finds 5000 rows"),
-                      // auto's rate, and not the program's 0.002
+                      // auto's rate with the listener, not the program's 0.002
                       testing::ContainsRegex("filter=aleph-.* rate=0.00[89]")))
         << host;
     EXPECT_THAT(

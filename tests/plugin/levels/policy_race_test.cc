@@ -26,7 +26,7 @@
 #include "plugin/compat/cache.h"
 #include "plugin/compat/filter_bits.h"
 #include "plugin/listener/known_tree.h"
-#include "plugin/policy/families.h"
+#include "plugin/policy/announcement.h"
 #include "plugin/policy/size_classes.h"
 #include "tests/plugin/support/open.h"
 
