@@ -166,6 +166,8 @@ void Run(const char* policy, bool listener, uint64_t files) {
     options.env = env.get();
     options.info_log_level = rocksdb::WARN_LEVEL;
     options.force_consistency_checks = false;
+    // Or a file of the upper level would end after a few keys.
+    options.max_compaction_bytes = uint64_t{1} << 40;
     table.block_size = 256;
     options.target_file_size_base = 24 * kKeysPerFile;
     // One level above the last. Each job takes RocksDB time in proportion to

@@ -18,7 +18,8 @@ constexpr size_t kMostLevel0Runs = 36;
 // they seem to use: "k150" is halfway from "k100" to "k200".
 double FractionBefore(const KeyRange& range, const std::string& key) {
   constexpr size_t kDigits = 6;  // 48 bits, which a double holds exactly.
-  const auto& [first, last] = range;
+  const std::string& first = range.first;
+  const std::string& last = range.last;
   const size_t common =
       std::mismatch(first.begin(), first.end(), last.begin(), last.end())
           .first -

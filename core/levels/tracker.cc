@@ -42,20 +42,24 @@ void Tracker::Mean::Add(double sample) {
   value += (sample - value) / samples;
 }
 
-// Updates the key map if it is due, and returns the file's sorted sample.
+void Tracker::UpdateMap() {
+  if (!goal_ || changed_files_ * kSpansPerChange <= mapped_spans_) return;
+  std::vector<Span> spans = Spans();
+  mapped_spans_ = spans.size();
+  snapshot_.map = KeyMap(std::move(spans), *goal_);
+  changed_files_ = 0;
+}
+
+// Brings the snapshot up to date, and returns the file's sorted sample.
 std::vector<SampledKey> Tracker::Prepare(const Output& file) {
   if (!order_known_) return {};
   std::vector<SampledKey> sample = file.sample.Sorted();
   order_known_ = !sample.empty();
   // The peer's waste, in the map and in the history, depends on the goal.
-  const bool new_goal =
-      std::exchange(one_rate_, file.goal.one_rate) != file.goal.one_rate;
-  if (new_goal || changed_files_ * kSpansPerChange > mapped_spans_) {
-    std::vector<Span> spans = Spans();
-    mapped_spans_ = spans.size();
-    snapshot_.map = KeyMap(std::move(spans), file.goal);
-    changed_files_ = 0;
-  }
+  const bool new_goal = !goal_ || goal_->one_rate != file.goal.one_rate;
+  goal_ = file.goal;
+  if (new_goal) changed_files_ += mapped_spans_;
+  UpdateMap();
   snapshot_.universal = file.universal;
   // A tree that has lost half of its keys may have lost a level too.
   if (new_goal || 2 * snapshot_.map.All().keys < history_.keys) history_ = {};

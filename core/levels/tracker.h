@@ -75,6 +75,8 @@ class Tracker {
   virtual Compaction CompactionOf(Output& file, const KeyRange& range) = 0;
   virtual void Store(Output& file, const KeyRange& range,
                      const std::vector<SampledSpan>& spans) = 0;
+  // Rebuilds the key map if that is due.
+  void UpdateMap();
 
   std::mutex mutex_;
   Snapshot snapshot_;
@@ -109,7 +111,7 @@ class Tracker {
                  const FilterCost& cost);
 
   History history_;
-  double one_rate_ = 0;  // Of the latest file's goal.
+  std::optional<RateGoal> goal_;  // The latest file's.
   size_t mapped_spans_ = 0;
   std::atomic<bool> used_{false};
 };

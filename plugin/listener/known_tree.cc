@@ -69,6 +69,8 @@ void KnownTree::EndJob(int job, const std::optional<Levels>& outputs) {
     const auto known = files_.find(output);
     if (known != files_.end()) Move(known->second, level);
   }
+  // Or the next flush would pay for all the files of this compaction.
+  if (!ended.mapped().inputs.empty()) UpdateMap();
 }
 
 std::vector<Span> KnownTree::Spans() const {

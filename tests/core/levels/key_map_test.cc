@@ -80,6 +80,7 @@ TEST(KeyMapTest, ReadsKeysInTheirOwnAlphabet) {
 
 TEST(KeyMapTest, ASampleOfALargeLevel0StandsForAllOfIt) {
   std::vector<Span> spans;
+  spans.reserve(10'001);
   for (uint64_t file = 0; file < 10'001; ++file) {
     spans.push_back({RangeOf(0, 1), 100, kCost, 0, file});
   }

@@ -58,7 +58,7 @@ uint64_t InWindow(const tree::Recipe& recipe, uint64_t number,
   return (number << 16) + random % (20 * recipe.keys_per_flush << 16);
 }
 
-Moments BulkOptions(Setup setup) {
+Moments BulkOptions(Setup& setup) {
   const auto bulk = std::make_shared<bool>(false);
   Also(setup.recipe, [bulk](rocks::Options& options) {
     if (!*bulk) return;
@@ -77,7 +77,7 @@ Moments BulkOptions(Setup setup) {
   return Measured(tree, 16);
 }
 
-Moments Window(Setup setup) {
+Moments Window(Setup& setup) {
   if (!setup.recipe.place) {
     setup.recipe.place = [recipe = setup.recipe](uint64_t number,
                                                  uint64_t random) {
@@ -88,7 +88,7 @@ Moments Window(Setup setup) {
   return Measured(tree, 160, Reopening(tree, setup, 20));
 }
 
-Moments Small(Setup setup) {
+Moments Small(Setup& setup) {
   SmallTree tree(setup.recipe);
   const auto reopen = Reopening(tree, setup, 2);
   return Measured(tree, 120, [&](int flush) {
@@ -97,7 +97,7 @@ Moments Small(Setup setup) {
   });
 }
 
-Moments Neighbour(Setup setup) {
+Moments Neighbour(Setup& setup) {
   KeepOnePolicy(setup.recipe);
   SmallTree tree(setup.recipe);
   // The policy hears of an open only for a family that exists by then.
@@ -111,14 +111,14 @@ Moments Neighbour(Setup setup) {
 
 // By default RocksDB leaves the last level's files alone where nothing lies
 // above them. Those that it rewrites then take more bits, to make up for them.
-Moments FullCompaction(Setup setup) {
+Moments FullCompaction(Setup& setup) {
   SmallTree tree(setup.recipe);
   tree.Grow(100);
   CompactRange(tree);
   return {tree.Measure()};
 }
 
-Moments ForcedCompaction(Setup setup) {
+Moments ForcedCompaction(Setup& setup) {
   SmallTree tree(setup.recipe);
   tree.Grow(100);
   rocks::CompactRangeOptions options;
@@ -129,7 +129,7 @@ Moments ForcedCompaction(Setup setup) {
 }
 
 // Each flush has about 20 of the same 30 keys.
-Moments TinyFiles(Setup setup) {
+Moments TinyFiles(Setup& setup) {
   setup.recipe.keys_per_flush = 30;
   SmallTree tree(setup.recipe);
   return Measured(tree, 40, [&](int flush) {
@@ -138,7 +138,7 @@ Moments TinyFiles(Setup setup) {
 }
 
 // Filters hold only the 32 values of the keys' first byte.
-Moments FewPrefixes(Setup setup) {
+Moments FewPrefixes(Setup& setup) {
   setup.recipe.place = [](uint64_t, uint64_t random) { return random >> 3; };
   setup.recipe.adjust = [before = setup.recipe.adjust](
                             rocks::Options& options,
@@ -151,7 +151,7 @@ Moments FewPrefixes(Setup setup) {
   return Measured(tree, 40);
 }
 
-Moments FamilyAgain(Setup setup) {
+Moments FamilyAgain(Setup& setup) {
   setup.recipe.family = "again";
   SmallTree tree(setup.recipe);
   tree.Grow(80);
@@ -159,7 +159,7 @@ Moments FamilyAgain(Setup setup) {
   return Measured(tree, 40);
 }
 
-Moments PileUp(Setup setup) {
+Moments PileUp(Setup& setup) {
   SmallTree tree(setup.recipe);
   return Measured(tree, 120, [&](int flush) {
     if (flush % 30 != 0 && flush % 30 != 29) return;
@@ -169,7 +169,7 @@ Moments PileUp(Setup setup) {
   });
 }
 
-Moments LateFamily(Setup setup) {
+Moments LateFamily(Setup& setup) {
   setup.recipe.family = "late";
   Also(setup.recipe, [](rocks::Options& options) {
     options.optimize_filters_for_hits = true;

@@ -19,8 +19,8 @@ struct Setup {
 
 struct History {
   const char* name;
-  // Returns the figures of each moment that counts.
-  std::vector<Figures> (*run)(Setup setup);
+  // Returns the figures of each moment that counts. May change `setup`.
+  std::vector<Figures> (*run)(Setup& setup);
   // The most bits per key that `auto` may take with the listener.
   double most_auto_bits = 7.2;
   // The most that `auto` may waste without it, as a ratio to Bloom.

@@ -112,6 +112,7 @@ TEST(Listener, FollowsFilesThatAreIngestedAndDeleted) {
     SmallTree tree(Modest(), policy);
     tree.Grow(100);
     std::vector<std::string> keys;
+    keys.reserve(20'000);
     for (uint64_t i = 0; i < 20'000; ++i) keys.push_back(tree->Present(i));
     std::sort(keys.begin(), keys.end());
     rocks::SstFileWriter writer({}, tree->options());
@@ -154,7 +155,7 @@ TEST(Listener, TakesOverFromBloom) {
 
 TEST(Listener, BoundsRatesByTheNewGoalAtOnce) {
   tree::Recipe recipe = Modest();
-  const auto policy = tree::PolicyNamed(kAuto)();
+  auto policy = tree::PolicyNamed(kAuto)();
   recipe.policy = [&] { return policy; };
   const auto logger = RecordLog(recipe);
   SmallTree tree(recipe);
