@@ -147,8 +147,9 @@ void Report(const char* phase, Tree& tree) {
       phase, family.file_count, flushes.MillisecondsPerFile(),
       compactions.MillisecondsPerFile());
   (void)std::fflush(stdout);
-  for (Account* account : {&flushes, &compactions})
+  for (Account* account : {&flushes, &compactions}) {
     account->nanoseconds = account->files = 0;
+  }
 }
 
 void Run(const char* policy, bool listener, uint64_t files) {
@@ -175,8 +176,9 @@ void Run(const char* policy, bool listener, uint64_t files) {
     options.max_bytes_for_level_base =
         (1 + files / 5) * options.target_file_size_base;
     options.listeners.clear();
-    if (listener)
+    if (listener) {
       options.listeners.push_back(std::make_shared<TimedListener>());
+    }
   };
   recipe.keys_per_flush = files * kKeysPerFile / 2;
   recipe.shape = Shape::kBulkLoad;
@@ -206,13 +208,15 @@ void Run(const char* policy, bool listener, uint64_t files) {
 int main(int argc, char** argv) try {
   const uint64_t files =
       argc > 1 ? std::strtoull(argv[1], nullptr, 10) : 100'000;
-  if (argc > 2 || files == 0)
+  if (argc > 2 || files == 0) {
     throw std::runtime_error("usage: aleph_many_files [FILES]");
+  }
   aleph::tree::Run("alephfilter:10", false, files);
   for (const char* policy :
        {"alephfilter:10:auto", "{id=alephfilter;budget_bits_per_key=10}"}) {
-    for (const bool listener : {true, false})
+    for (const bool listener : {true, false}) {
       aleph::tree::Run(policy, listener, files);
+    }
   }
   return 0;
 } catch (const std::exception& error) {

@@ -31,8 +31,9 @@ void WriteFile(internal::Tracker& tracker, int number) {
   }
   const double rate = tracker.Choose(file, 1e6).value().rate;
   tracker.Add(file, {rate, internal::BitsOfRate(rate), 1e6});
-  if (known != nullptr)
+  if (known != nullptr) {
     known->EndJob(number, KnownTree::Levels{{number, file.level}});
+  }
 }
 
 struct PerFile {
