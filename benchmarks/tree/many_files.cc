@@ -167,8 +167,6 @@ void Run(const char* policy, bool listener, uint64_t files) {
     options.env = env.get();
     options.info_log_level = rocksdb::WARN_LEVEL;
     options.force_consistency_checks = false;
-    // Or a file of the upper level would end after a few keys.
-    options.max_compaction_bytes = uint64_t{1} << 40;
     table.block_size = 256;
     options.target_file_size_base = 24 * kKeysPerFile;
     // One level above the last. Each job takes RocksDB time in proportion to
@@ -181,6 +179,11 @@ void Run(const char* policy, bool listener, uint64_t files) {
     }
   };
   recipe.keys_per_flush = files * kKeysPerFile / 2;
+  // Later keys fall in a narrow range. Spread over all files, they would make
+  // RocksDB end each file of the upper level after a few keys.
+  recipe.place = [files](uint64_t number, uint64_t random) {
+    return number < files * kKeysPerFile ? random : random / (1 + files / 100);
+  };
   recipe.shape = Shape::kBulkLoad;
   Tree tree("/db", recipe);
   tree.Flush();
