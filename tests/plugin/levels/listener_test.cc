@@ -171,19 +171,18 @@ TEST(Listener, BoundsRatesByTheNewGoalAtOnce) {
 
 // RocksDB says that the files of both of the last two levels are bottommost.
 TEST(Listener, KeepsThePromiseWithPerKeyPlacement) {
-  if (!ALEPH_ROCKSDB_AT_LEAST(9, 0)) {
-    GTEST_SKIP() << "RocksDB 7.8 loses keys in this history, with any filter";
-  }
   for (const bool listener : {true, false}) {
     tree::Recipe recipe = Modest();
     recipe.shape = tree::Shape::kUniversal;
+    uint64_t hot_seconds = 0;
+    recipe.adjust = [&](rocks::Options& options, auto&) {
+      options.preclude_last_level_data_seconds = hot_seconds;
+    };
     SmallTree tree(recipe, kAuto, listener);
     tree.Grow(30);
     Require(tree->db().CompactRange({}, nullptr, nullptr));
     // From now on, new keys stay out of the last level.
-    tree->recipe().adjust = [](rocks::Options& options, auto&) {
-      options.preclude_last_level_data_seconds = 1'000'000;
-    };
+    hot_seconds = 1'000'000;
     tree->Open();
     tree.Grow(20);
     Require(tree->db().CompactRange({}, nullptr, nullptr));
