@@ -4,7 +4,8 @@
 // kept in memory. For each setting it fills the last level with FILES files,
 // 100,000 by default, and then writes random keys. It prints the mean time that
 // RocksDB's threads spend in aleph's listener and filter builder, beside that
-// of `alephfilter:10`, which has no rates by level.
+// of `alephfilter:10`, which has no rates by level. The two flushes that fill
+// the tree hold millions of keys each, and the later ones 128.
 
 #include <rocksdb/env.h>
 #include <rocksdb/listener.h>

@@ -28,11 +28,11 @@ constexpr double kLastingRuns = 2;
 // `auto` promises at most 5% more waste than the peer's. It aims as far under
 // the peer's in all sorted runs but one, since their number is an estimate.
 constexpr double kWasteTolerance = 0.05;
-// A tree that reaches the tolerance halves the rates of its new files. No
-// correction goes further than twice that, or two bits per key.
-constexpr double kWasteGain = 0.5 / kWasteTolerance;
-constexpr double kLeastCorrection = 0.25;
-// A manual compaction may go twice as far. Past that, the files that it
+// A correction costs a file at most one bit per key, which it does once the
+// tree reaches the tolerance.
+constexpr double kLeastCorrection = 0.5;
+constexpr double kWasteGain = (1 - kLeastCorrection) / kWasteTolerance;
+// A manual compaction may spend four bits. Past that, the files that it
 // rewrites waste about the tolerance, whatever their rate.
 constexpr double kMostCompensation = 16;
 // Unseen files may be a last level, with 0.9 of all the allowed waste. Up to 5

@@ -106,6 +106,19 @@ TEST(AllocatorTest, AnEstimateOfAFileGetsTheFilesRate) {
   }
 }
 
+// With per-key placement, RocksDB says that files of the level above the last
+// are bottommost too.
+TEST(AllocatorTest, ABottommostFileWithASmallShareGetsThePeersRateOrLess) {
+  const RateGoal goal = RateGoal::OfRate(0.01);
+  const DeepTree tree(goal);
+  const Snapshot snapshot = tree.Now();
+  NewFile file = tree.Rewriting(tree.File(5), snapshot);
+  file.bottommost = true;
+  EXPECT_LE(Allocate(goal, snapshot, file).rate, 0.0101);
+  file = tree.Rewriting(tree.File(6), snapshot);
+  EXPECT_GT(Allocate(goal, snapshot, file).rate, 0.05);
+}
+
 // Nothing in these snapshots and files need agree with anything else.
 TEST(AllocatorTest, BoundsHoldHoweverWrongTheSnapshotIs) {
   std::mt19937_64 random(1);
