@@ -75,7 +75,7 @@ Prediction Predict(const KeyMap& map, const NewFile& file) {
           map.Lookups(file.compaction->range)};
 }
 
-double BitsUnderBudget(double budget, const NewFile& file,
+double BitsUnderBudget(double budget, const Snapshot& tree, const NewFile& file,
                        const Prediction& after) {
   const bool alone = file.compaction && file.compaction->leaves_one_run;
   const double planned =
@@ -87,8 +87,10 @@ double BitsUnderBudget(double budget, const NewFile& file,
   // Solves bits = planned + gain * (budget - the tree's bits per key).
   const double bits = (planned + kBudgetGain * (budget - kept_bits)) /
                       (1 + kBudgetGain * weight);
-  // Flushes alone would go on adding to an excess.
-  const double most = (budget + kBudgetTolerance - kept_bits) / weight;
+  // Flushes alone would go on adding to an excess. An incomplete snapshot may
+  // hide one, and so gets half of the tolerance.
+  const double over = tree.complete ? kBudgetTolerance : kBudgetTolerance / 2;
+  const double most = (budget + over - kept_bits) / weight;
   return std::min(bits, std::max(most, budget));
 }
 
@@ -139,11 +141,9 @@ double RateUnderAuto(const RateGoal& goal, const Snapshot& tree,
   // should not pay for those.
   const double planned =
       std::clamp(allowed * after.share, file.bottommost ? peer : 0, highest);
-  // Sorted runs beyond twice the usual are a backlog in level 0, whose files
-  // may waste what the peer does there.
-  const double backlog = std::max(after.kept.peer_waste - 2 * allowed, 0.0);
-  const double level0 = tree.map.All().waste - tree.map.BelowLevel0().waste;
-  const double kept = after.kept.waste - std::min(backlog, level0);
+  // The files of a backlog in level 0 may waste what the peer does there.
+  const double level0 = after.kept.waste - tree.map.BelowLevel0().waste;
+  const double kept = after.kept.waste - std::clamp(level0, 0.0, tree.backlog);
   // Solves correction = 1 + gain * (1 - the tree's waste / allowed).
   const double correction =
       (1 + kWasteGain * (1 - kept / allowed)) /
@@ -155,7 +155,7 @@ double RateUnderAuto(const RateGoal& goal, const Snapshot& tree,
     // backlog, and so takes only half of the peer's rate.
     const double uncorrected =
         std::max(allowed, kept) * after.share * (1 - after.share);
-    rate = std::max({rate, uncorrected, std::min(backlog, peer / 2)});
+    rate = std::max({rate, uncorrected, std::min(tree.backlog, peer / 2)});
   }
   return std::min(rate, highest);
 }
@@ -181,9 +181,10 @@ Allocation Allocate(const RateGoal& goal, const Snapshot& tree,
     return OneRate(goal, file.keys_per_block);
   }
   const Prediction after = Predict(tree.map, file);
-  const double rate = goal.is_budget
-                          ? RateOfBits(BitsUnderBudget(*goal.bits, file, after))
-                          : RateUnderAuto(goal, tree, file, after);
+  const double rate =
+      goal.is_budget
+          ? RateOfBits(BitsUnderBudget(*goal.bits, tree, file, after))
+          : RateUnderAuto(goal, tree, file, after);
   return Bounded(goal, file.keys_per_block, rate, tree.usual_peer_waste,
                  after.share);
 }

@@ -28,6 +28,8 @@ struct Snapshot {
   bool complete = true;
   // Where the writes are going. Empty before the first flush.
   std::optional<KeyRange> latest_flush = {};
+  // The peer's waste in the files of level 0 that are beyond its trigger.
+  double backlog = 0;
 };
 
 // The compaction that writes a file.

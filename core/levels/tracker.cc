@@ -78,6 +78,8 @@ std::optional<Allocation> Tracker::Choose(Output& file, double keys_per_block) {
   if (!file.flush) described.compaction = CompactionOf(file, described.range);
   snapshot_.usual_peer_waste =
       std::min(LatelyWasted(file), most_runs_ * file.goal.one_rate);
+  snapshot_.backlog = history_.latest_per_file *
+                      std::max(Level0Files() - file.level0_trigger, 0);
   return Allocate(file.goal, snapshot_, described);
 }
 

@@ -45,7 +45,7 @@ Families::Found Families::Find(const rocks::FilterBuildingContext& context,
   if (least_trigger_) file.level0_trigger = *least_trigger_;
   Announcement& told = ThisThreadsFile();
   if (told.family != context.column_family_name) {
-    return Infer(context, file.goal);
+    return Infer(context, file);
   }
   told.taken = true;
   if (told.tracker == nullptr) {
@@ -58,7 +58,7 @@ Families::Found Families::Find(const rocks::FilterBuildingContext& context,
 }
 
 Families::Found Families::Infer(const rocks::FilterBuildingContext& context,
-                                const RateGoal& goal) {
+                                const Output& file) {
   if (context.info_log == nullptr) return {nullptr, "the database has no LOG"};
   Inferred& family = inferred_[{context.info_log, context.column_family_name}];
   if (family.tracker == nullptr) {
@@ -67,13 +67,15 @@ Families::Found Families::Infer(const rocks::FilterBuildingContext& context,
   LogSource(context, *family.tracker,
             "the tree's shape is inferred; to save more, add "
             "listeners=alephlistener");
-  if (context.is_bottommost) family.last_level_filtered_at = saves_;
+  // A dropped family's compaction may still be running, so only a flush counts.
+  if (file.flush) family.flushed_at = saves_;
+  if (file.bottommost) family.last_level_filtered_at = family.flushed_at;
   // Files get extra bits on account of the last level's savings. So that level
   // must have filters, and belong to this family, not an earlier one of its
   // name. In doubt one rate keeps a budget. Under `auto` it is safe only if no
   // file has the high rate of a last level.
   const bool one_rate =
-      goal.is_budget
+      file.goal.is_budget
           ? family.last_level_filtered_at != saves_.load()
           : !family.last_level_filtered_at && all_for_hits_.value_or(false);
   if (one_rate) return {family.tracker, kNoLastFilters};

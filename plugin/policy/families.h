@@ -45,13 +45,13 @@ class Families {
  private:
   struct Inferred {
     std::shared_ptr<Tracker> tracker;
-    // The value of `saves_` when a bottommost filter was last built. That
-    // proves that optimize_filters_for_hits is off.
+    // The values of `saves_` at the latest flush, and at the latest bottommost
+    // filter, which proves that optimize_filters_for_hits is off.
+    uint64_t flushed_at = 0;
     std::optional<uint64_t> last_level_filtered_at;
   };
 
-  Found Infer(const rocks::FilterBuildingContext& context,
-              const RateGoal& goal);
+  Found Infer(const rocks::FilterBuildingContext& context, const Output& file);
 
   std::atomic<uint64_t> saves_{0};
   std::mutex mutex_;

@@ -151,6 +151,7 @@ TEST(AllocatorTest, BoundsHoldHoweverWrongTheSnapshotIs) {
     Snapshot snapshot{KeyMap(spans, goal), runs * goal.one_rate, chance(0.3),
                       chance(0.7)};
     if (chance(0.8)) snapshot.latest_flush = range();
+    snapshot.backlog = chance(0.5) ? 0 : between(1e-9, 100);
     NewFile file{range(), between(1, 1e9), between(1, 1e7), chance(0.5), {}};
     if (chance(0.7)) {
       file.compaction = {range(), snapshot.map.Overlapping(range()),

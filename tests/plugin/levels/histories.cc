@@ -2,6 +2,7 @@
 
 #include <rocksdb/slice_transform.h>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <utility>
@@ -109,22 +110,41 @@ Moments Neighbour(Setup& setup) {
   });
 }
 
-// By default RocksDB leaves the last level's files alone where nothing lies
-// above them. Those that it rewrites then take more bits, to make up for them.
+void ForceCompaction(SmallTree& tree) {
+  rocks::CompactRangeOptions options;
+  options.bottommost_level_compaction =
+      rocks::BottommostLevelCompaction::kForce;
+  CompactRange(tree, options);
+}
+
+// By default RocksDB skips the last level's files at either end of the key
+// space, if nothing lies above them. Those that it rewrites then take more
+// bits, to make up for them. Where that cannot be enough, this follows the
+// manual.
 Moments FullCompaction(Setup& setup) {
   SmallTree tree(setup.recipe);
   tree.Grow(100);
+  std::vector<rocks::LiveFileMetaData> files;
+  tree->WaitForCompactions();
+  tree->db().GetLiveFilesMetaData(&files);
+  uint64_t newest = 0;
+  for (const auto& file : files) newest = std::max(newest, file.file_number);
   CompactRange(tree);
+
+  files.clear();
+  tree->db().GetLiveFilesMetaData(&files);
+  uint64_t skipped = 0;
+  for (const auto& file : files) {
+    if (file.file_number <= newest) skipped += file.num_entries;
+  }
+  if (10 * skipped > 3 * tree->Written()) ForceCompaction(tree);
   return {tree.Measure()};
 }
 
 Moments ForcedCompaction(Setup& setup) {
   SmallTree tree(setup.recipe);
   tree.Grow(100);
-  rocks::CompactRangeOptions options;
-  options.bottommost_level_compaction =
-      rocks::BottommostLevelCompaction::kForce;
-  CompactRange(tree, options);
+  ForceCompaction(tree);
   return {tree.Measure()};
 }
 
