@@ -60,7 +60,7 @@ Work BuildPartitions(const Subject& subject, const File& file) {
 const Registration kBuildCases([] {
   for (const File& file : kFiles) {
     const size_t files = std::max<size_t>(1, 1'000'000 / file.keys);
-    for (const Subject& subject : kSubjects) {
+    for (const Subject& subject : kTimedSubjects) {
       const std::string row = std::string("build/") + file.name;
       if (file.partition_bytes == 0) {
         AddJobCase(
@@ -76,6 +76,7 @@ const Registration kBuildCases([] {
   AddRatio(kAleph.name, kRibbon.name);
   AddRatio(kCompact.name, kBloom.name);
   AddRatio(kCompact.name, kRibbon.name);
+  AddRatio(kAsRibbon.name, kCompact.name);
 });
 
 }  // namespace

@@ -149,7 +149,7 @@ Counters ReaderHeap(const Subject& subject, const FilterSet& filters) {
 }
 
 const Registration kQueryCases([] {
-  for (const Subject& subject : kSubjects) {
+  for (const Subject& subject : kTimedSubjects) {
     for (const FilterSet& filters : kFilterSets) {
       for (const QueryMode& mode : kQueryModes) {
         for (const bool present : {false, true}) {

@@ -34,6 +34,11 @@ inline constexpr Subject kAleph = {"aleph", "alephfilter:", ""};
 inline constexpr Subject kCompact = {
     "compact", "{id=alephfilter;layout=compact;bits_per_key=", "}"};
 inline constexpr std::array kSubjects = {kBloom, kRibbon, kAleph, kCompact};
+// This one writes Ribbon's blocks, so only its times are of interest.
+inline constexpr Subject kAsRibbon = {
+    "as-ribbon", "{id=alephfilter;layout=ribbon;bits_per_key=", "}"};
+inline constexpr std::array kTimedSubjects = {kBloom, kRibbon, kAleph, kCompact,
+                                              kAsRibbon};
 
 // The most heap that a builder holds for a full filter of `count` keys,
 // including the finished filter.

@@ -14,7 +14,7 @@
 
 #include "benchmarks/support/keys.h"
 #include "plugin/compat/filter_bits.h"
-#include "plugin/inspect/block_format.h"
+#include "plugin/policy/block_format.h"
 
 namespace aleph::measure {
 

@@ -16,11 +16,12 @@ namespace {
 
 using internal::BlockFormat;
 
-// Null if the text gives no policy.
-std::shared_ptr<const rocksdb::FilterPolicy> CreatePolicy(
+// Empty if the text is not valid in this program, and null for "nullptr".
+std::optional<std::shared_ptr<const rocksdb::FilterPolicy>> CreatePolicy(
     const std::string& text) {
   rocksdb::ConfigOptions config;
   config.ignore_unknown_options = true;
+  config.ignore_unsupported_options = false;
   std::shared_ptr<const rocksdb::FilterPolicy> policy;
   try {
     if (RegisterPlugin().ok() &&
@@ -30,7 +31,7 @@ std::shared_ptr<const rocksdb::FilterPolicy> CreatePolicy(
   } catch (const std::logic_error&) {
     // RocksDB throws on a number that it cannot hold.
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 // RocksDB's policies show their setting only in their id. That has one form,
@@ -44,20 +45,29 @@ void DescribeBuiltin(const rocksdb::FilterPolicy& policy,
   if (double bits = 0;
       id.size() > 1 && absl::SimpleAtod(id[1], &bits) && bits != 0) {
     parsed.bloom_bits = bits;
+    parsed.writes_filters = true;
   }
 }
 
 void DescribeAleph(const internal::PolicySettings& settings,
                    ParsedPolicy& parsed) {
+  parsed.is_aleph = true;
+  parsed.filters_seeks = settings.prefixes.value_or(true);
   if (settings.writer != nullptr) {
     return DescribeBuiltin(*settings.writer, parsed);
   }
+  parsed.writes_filters = settings.TargetRate() != 0;
   parsed.bloom_bits = settings.BloomBits();
+  parsed.budget_bits = settings.budget_bits_per_key;
   parsed.rates_by_level = settings.Goal().has_value();
   // This context has no level, which counts as bottommost. Unless the options
   // name a layout, the policy may choose either.
   const rocksdb::BlockBasedTableOptions table;
   const auto layout = settings.LayoutFor(rocksdb::FilterBuildingContext(table));
+  if (layout == Layout::kRibbon) {
+    parsed.formats = {BlockFormat::kRibbon};
+    return;
+  }
   if (layout != Layout::kCompact) {
     parsed.formats.push_back(BlockFormat::kAlephQuotient);
   }
@@ -69,14 +79,17 @@ void DescribeAleph(const internal::PolicySettings& settings,
 }  // namespace
 
 ParsedPolicy ParsePolicy(const std::string& text) {
-  const auto policy = CreatePolicy(text);
-  if (policy == nullptr) return {};
+  const auto created = CreatePolicy(text);
+  if (!created) return {};
   ParsedPolicy parsed;
+  parsed.known = true;
+  const rocksdb::FilterPolicy* policy = created->get();
+  if (policy == nullptr) return parsed;
   parsed.name = policy->Name();
-  if (const auto* ours = internal::AlephFilterPolicy::From(policy.get())) {
+  parsed.filters_seeks = true;
+  if (const auto* ours = internal::AlephFilterPolicy::From(policy)) {
     const auto state = ours->Current();
     if (!state->status().ok()) return {};
-    parsed.is_aleph = true;
     DescribeAleph(state->settings, parsed);
   } else {
     DescribeBuiltin(*policy, parsed);

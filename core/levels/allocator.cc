@@ -59,7 +59,7 @@ struct Prediction {
 };
 
 Prediction Predict(const KeyMap& map, const NewFile& file) {
-  const double around = map.KeysIn(file.range);
+  const double around = file.keys_around.value_or(map.KeysIn(file.range));
   if (!file.compaction) {
     return {file.keys / (around + file.keys), map.All(), file.keys,
             (around + file.keys) / (map.All().keys + file.keys)};

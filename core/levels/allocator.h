@@ -50,6 +50,9 @@ struct NewFile {
   double keys_per_block;
   bool bottommost;
   std::optional<Compaction> compaction;  // Empty for a flush.
+  // If set, it replaces the snapshot's keys in `range`. An earlier file that
+  // stands for a new one thus keeps the share that it had.
+  std::optional<double> keys_around = std::nullopt;
 };
 
 struct Allocation {

@@ -20,6 +20,20 @@ constexpr size_t kSpansPerChange = 128;
 // the map of a small tree is as fine as that of a large one.
 constexpr double kSpansPerTree = 128;
 
+// One round of level 0 at RocksDB's default trigger.
+constexpr size_t kLatestFiles = 4;
+
+// With nothing to go by, a file above others is taken to have this share. In a
+// tree of 2.5 sorted runs it gets a sixth of the peer's rate, as a file above
+// unseen ones does.
+constexpr double kGuessedShare = 1.0 / 15;
+
+// Files of one kind are alike: flushes, bottommost files, or those of a level.
+int KindOf(const Output& file) {
+  if (file.flush) return -1;
+  return file.bottommost ? -2 : file.level;
+}
+
 }  // namespace
 
 double SteadyPeerWaste(const Snapshot& tree) {
@@ -50,11 +64,7 @@ void Tracker::UpdateMap() {
   changed_files_ = 0;
 }
 
-// Brings the snapshot up to date, and returns the file's sorted sample.
-std::vector<SampledKey> Tracker::Prepare(const Output& file) {
-  if (!order_known_) return {};
-  std::vector<SampledKey> sample = file.sample.Sorted();
-  order_known_ = !sample.empty();
+void Tracker::Refresh(const Output& file) {
   // The peer's waste, in the map and in the history, depends on the goal.
   const bool new_goal = !goal_ || goal_->one_rate != file.goal.one_rate;
   goal_ = file.goal;
@@ -63,6 +73,14 @@ std::vector<SampledKey> Tracker::Prepare(const Output& file) {
   snapshot_.universal = file.universal;
   // A tree that has lost half of its keys may have lost a level too.
   if (new_goal || 2 * snapshot_.map.All().keys < history_.keys) history_ = {};
+}
+
+// Brings the snapshot up to date, and returns the file's sorted sample.
+std::vector<SampledKey> Tracker::Prepare(const Output& file) {
+  if (!order_known_) return {};
+  std::vector<SampledKey> sample = file.sample.Sorted();
+  order_known_ = order_seen_ = !sample.empty();
+  Refresh(file);
   return sample;
 }
 
@@ -76,6 +94,79 @@ std::optional<Allocation> Tracker::Choose(Output& file, double keys_per_block) {
                     file.bottommost,
                     std::nullopt};
   if (!file.flush) described.compaction = CompactionOf(file, described.range);
+  return AllocateNow(file, described);
+}
+
+std::optional<Allocation> Tracker::ChooseInAdvance(Output& file,
+                                                   double& keys_per_block) {
+  const std::lock_guard lock(mutex_);
+  if (!order_known_) return std::nullopt;
+  Refresh(file);
+  file.chosen_in_advance = true;
+  // Where the estimates differ, keep the promise and give up some saving: take
+  // the lowest rate under `auto`, and the fewest bits under a budget.
+  std::optional<Allocation> safest;
+  for (NewFile& estimate : Estimates(file, keys_per_block)) {
+    estimate.keys_per_block = keys_per_block;
+    const Allocation choice = AllocateNow(file, estimate);
+    if (!safest || (choice.rate > safest->rate) == file.goal.is_budget) {
+      safest = choice;
+    }
+  }
+  // Under another order, the key map would overstate what a lookup may waste.
+  if (safest && !order_seen_ && !file.goal.is_budget) {
+    safest->rate = std::min(safest->rate, file.goal.PeerRate(keys_per_block));
+  }
+  return safest;
+}
+
+std::deque<NewFile> Tracker::Estimates(Output& file, double& keys_per_block) {
+  if (auto outputs = file.flush ? std::nullopt : AllOutputs(file)) {
+    keys_per_block = std::min(keys_per_block, outputs->keys);
+    return {*std::move(outputs)};
+  }
+  // The share of a file that is much smaller than the others says little.
+  std::deque<NewFile> latest;
+  for (const NewFile& earlier : history_.latest_files[KindOf(file)]) {
+    if (2 * earlier.keys >= keys_per_block) latest.push_back(earlier);
+  }
+  if (!latest.empty()) return latest;
+
+  const KeyMap& map = snapshot_.map;
+  const double share = file.bottommost ? 1 : kGuessedShare;
+  NewFile guess{{},
+                std::max(share * map.All().keys, 1.0),
+                keys_per_block,
+                file.bottommost,
+                std::nullopt};
+  map.Widen(guess.range, /*with_deepest=*/true);
+  if (!file.flush) {
+    guess.compaction = {guess.range, {}};
+    guess.compaction->inputs.Add(map.All(), share);
+  }
+  return {guess};
+}
+
+// The next file of this kind is taken to be this one, written again in place.
+void Tracker::Remember(Output& file, const KeyRange& range,
+                       const FilterCost& cost) {
+  // This lets the subclass learn from the file's keys, as Choose() would have.
+  if (!file.flush) CompactionOf(file, range);
+  const KeyMap& map = snapshot_.map;
+  if (map.All().keys == 0) return;
+  const auto keys = static_cast<double>(file.sample.Count());
+  NewFile described{range,           keys,         cost.keys_per_block,
+                    file.bottommost, std::nullopt, map.KeysIn(range)};
+  if (!file.flush) {
+    described.compaction = {
+        range, map.TotalsOf({range, keys, cost, file.level, 0}, file.goal)};
+  }
+  std::deque<NewFile>& latest = history_.latest_files[KindOf(file)];
+  if (latest.size() == kLatestFiles) latest.pop_front();
+  latest.push_back(std::move(described));
+}
+
+Allocation Tracker::AllocateNow(const Output& file, const NewFile& described) {
   snapshot_.usual_peer_waste =
       std::min(LatelyWasted(file), most_runs_ * file.goal.one_rate);
   snapshot_.backlog = history_.latest_per_file *
@@ -88,6 +179,7 @@ void Tracker::Add(Output& file, const FilterCost& cost) {
   const std::vector<SampledKey> sample = Prepare(file);
   if (sample.empty()) return;
   const KeyRange range{sample.front().key, sample.back().key};
+  if (file.chosen_in_advance) Remember(file, range, cost);
   if (file.flush) NoteFlush(file, range, cost);
 
   const auto keys = static_cast<double>(file.sample.Count());

@@ -10,11 +10,14 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <vector>
 
 #include "core/levels/allocator.h"
+#include "core/levels/block_sizes.h"
 #include "core/levels/key_sample.h"
 
 namespace aleph::internal {
@@ -35,6 +38,7 @@ struct Output {
   int job = 0;
 
   KeySample sample = {};
+  bool chosen_in_advance = false;
 };
 
 // The peer's waste in the sorted runs that do not come and go with level 0.
@@ -54,11 +58,18 @@ class Tracker {
   // For the keys that `file` has so far. Empty once any file has shown that the
   // family's order is not that of the keys' bytes, or its reverse.
   std::optional<Allocation> Choose(Output& file, double keys_per_block);
+  // The same before the file has a key. It goes by the compaction's inputs if
+  // they are known, and otherwise by the latest files of its kind. Lowers
+  // `keys_per_block` if the inputs have fewer keys than that.
+  std::optional<Allocation> ChooseInAdvance(Output& file,
+                                            double& keys_per_block);
   // The file is complete.
   void Add(Output& file, const FilterCost& cost);
 
   // True the first time, so that the LOG gets one line for the family.
   bool FirstUse() { return !used_.exchange(true); }
+
+  BlockSizes block_sizes;
 
  protected:
   // A stretch of a new file, and a key from the middle of it.
@@ -73,6 +84,10 @@ class Tracker {
   // Returns the compaction that writes `file`, whose keys so far are in
   // `range`.
   virtual Compaction CompactionOf(Output& file, const KeyRange& range) = 0;
+  // All the outputs of that compaction as one file, if its inputs are known.
+  virtual std::optional<NewFile> AllOutputs(Output& /*file*/) {
+    return std::nullopt;
+  }
   virtual void Store(Output& file, const KeyRange& range,
                      const std::vector<SampledSpan>& spans) = 0;
   // Rebuilds the key map if that is due.
@@ -94,7 +109,7 @@ class Tracker {
     int samples = 0;
   };
 
-  // What flushes have seen of the peer's wasted reads.
+  // What recent files have shown of the tree.
   struct History {
     double keys = 0;
     Mean steady;
@@ -103,9 +118,15 @@ class Tracker {
     // The files in level 0 before the latest flush, and at their last peak.
     int level0_files = 0;
     int level0_peak = 0;
+    // The latest files that were chosen in advance, by KindOf().
+    std::map<int, std::deque<NewFile>> latest_files;
   };
 
+  void Refresh(const Output& file);
   std::vector<SampledKey> Prepare(const Output& file);
+  Allocation AllocateNow(const Output& file, const NewFile& described);
+  std::deque<NewFile> Estimates(Output& file, double& keys_per_block);
+  void Remember(Output& file, const KeyRange& range, const FilterCost& cost);
   double LatelyWasted(const Output& file) const;
   void NoteFlush(const Output& file, const KeyRange& range,
                  const FilterCost& cost);
@@ -113,6 +134,7 @@ class Tracker {
   History history_;
   std::optional<RateGoal> goal_;  // The latest file's.
   size_t mapped_spans_ = 0;
+  bool order_seen_ = false;  // In the keys of some file.
   std::atomic<bool> used_{false};
 };
 

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "core/sealed/layouts.h"
 #include "core/sealed/plan.h"
 #include "core/sealed/sealer.h"
 #include "core/sealed/wide_list.h"
@@ -16,6 +17,10 @@ namespace aleph::internal {
 std::string SealFilter(const CountingFilter& filter, double rate,
                        Layout layout) {
   CheckRate(rate);
+  if (NameOf(layout) == nullptr) {
+    throw std::invalid_argument("aleph: a sealed filter's layout is one of " +
+                                LayoutNames());
+  }
   const PrefixTable& table = filter.table();
   if (table.entries() == 0) return std::string(TrivialBlock(BlockKind::kEmpty));
   if (table.entries() > uint64_t{1} << 32) {

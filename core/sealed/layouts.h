@@ -29,7 +29,7 @@
 namespace aleph::internal {
 
 // Returns visit(description), or a value-initialised result if `layout` is not
-// a valid enumerator.
+// one of aleph's own.
 template <typename Visit>
 constexpr auto WithLayout(Layout layout, const Visit& visit) {
 #pragma GCC diagnostic push
@@ -39,12 +39,14 @@ constexpr auto WithLayout(Layout layout, const Visit& visit) {
       return visit(QuotientLayout{});
     case Layout::kCompact:
       return visit(CompactLayout{});
+    case Layout::kRibbon:
+      break;
   }
 #pragma GCC diagnostic pop
   return decltype(visit(QuotientLayout{}))();
 }
 
-// Null if `layout` is not a valid enumerator.
+// Null if `layout` is not one of aleph's own.
 constexpr const char* NameOf(Layout layout) {
   return WithLayout(layout, [](auto description) { return description.kName; });
 }

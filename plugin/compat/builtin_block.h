@@ -25,6 +25,11 @@ struct BuiltinBlock {
   size_t ribbon_rows = 0;  // Ribbon: its rows, a few more than its keys.
 };
 
+// What RocksDB's own builders write for a filter that matches every key: zeroed
+// metadata, after one byte so that the block is not taken for empty.
+inline constexpr std::string_view kBuiltinMatchAll{
+    "\0\0\0\0\0\0", 1 + BuiltinBlock::kMetadataBytes};
+
 // Reads only the metadata, and does not check it against the block's size.
 //
 //   legacy Bloom  probes, 1 to 127   cache lines (4 bytes)

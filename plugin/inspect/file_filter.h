@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "plugin/inspect/block_format.h"
+#include "plugin/policy/block_format.h"
 
 namespace aleph::internal {
 

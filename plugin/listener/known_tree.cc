@@ -49,7 +49,7 @@ void KnownTree::Delete(uint64_t file) {
 
 void KnownTree::BeginJob(int job, std::vector<uint64_t> inputs, Cause cause) {
   const std::lock_guard lock(mutex_);
-  jobs_[job] = {std::move(inputs), cause, std::nullopt};
+  jobs_[job] = {std::move(inputs), cause};
 }
 
 bool KnownTree::IsRunning(int job) {
@@ -84,20 +84,25 @@ std::vector<Span> KnownTree::Spans() const {
   return spans;
 }
 
+template <typename Visit>
+void KnownTree::ForEachInputSpan(const Job& job, const Visit& visit) const {
+  for (const uint64_t input : job.inputs) {
+    const auto known = files_.find(input);
+    if (known == files_.end()) continue;
+    for (const Span& span : known->second.spans) visit(span);
+  }
+}
+
 Compaction KnownTree::CompactionOf(Output& file, const KeyRange& range) {
   const KeyMap& map = snapshot_.map;
   Job& job = jobs_.at(file.job);
   if (job.compaction) return *job.compaction;
 
   Compaction compaction{range, {}};
-  for (const uint64_t input : job.inputs) {
-    const auto known = files_.find(input);
-    if (known == files_.end()) continue;
-    for (const Span& span : known->second.spans) {
-      compaction.range.Include(span.range);
-      compaction.inputs.Add(map.TotalsOf(span, file.goal));
-    }
-  }
+  ForEachInputSpan(job, [&](const Span& span) {
+    compaction.range.Include(span.range);
+    compaction.inputs.Add(map.TotalsOf(span, file.goal));
+  });
   if (file.bottommost && job.cause != Cause::kAutomatic) {
     // A full compaction merges the upper runs in key order, so later steps take
     // the rest of them. The files that no step reaches are kept. After any
@@ -113,6 +118,20 @@ Compaction KnownTree::CompactionOf(Output& file, const KeyRange& range) {
     compaction.inputs = map.Overlapping(compaction.range);
   }
   return job.compaction.emplace(std::move(compaction));
+}
+
+// Overwrites and deletes make the outputs smaller than this.
+std::optional<NewFile> KnownTree::AllOutputs(Output& file) {
+  Job& job = jobs_.at(file.job);
+  std::optional<NewFile>& all = job.all_outputs;
+  if (all) return all;
+  ForEachInputSpan(job, [&](const Span& span) {
+    if (!all) all = {span.range, 0, 0, file.bottommost, std::nullopt};
+    all->range.Include(span.range);
+    all->keys += span.keys;
+  });
+  if (all) all->compaction = CompactionOf(file, all->range);
+  return all;
 }
 
 void KnownTree::Store(Output& file, const KeyRange& /*range*/,

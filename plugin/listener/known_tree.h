@@ -54,14 +54,18 @@ class KnownTree final : public Tracker {
     std::vector<uint64_t> inputs;
     Cause cause;
     // Worked out for the first output.
-    std::optional<Compaction> compaction;
+    std::optional<Compaction> compaction = std::nullopt;
+    std::optional<NewFile> all_outputs = std::nullopt;
   };
 
   std::vector<Span> Spans() const override;
   int Level0Files() const override { return level0_files_; }
   Compaction CompactionOf(Output& file, const KeyRange& range) override;
+  std::optional<NewFile> AllOutputs(Output& file) override;
   void Store(Output& file, const KeyRange& range,
              const std::vector<SampledSpan>& spans) override;
+  template <typename Visit>
+  void ForEachInputSpan(const Job& job, const Visit& visit) const;
   void Move(File& file, int level);
   void Erase(uint64_t file);
 

@@ -2,9 +2,6 @@
 
 #include <rocksdb/table.h>
 
-#include <array>
-#include <cinttypes>
-#include <cstdio>
 #include <exception>
 
 #include "core/hash.h"
@@ -31,6 +28,14 @@ rocks::Status Corrupted() noexcept {
   }
 }
 
+const char* CauseOf(Outcome failure) {
+  if (failure == Outcome::kOutOfMemory) return "out of memory";
+  if (failure == Outcome::kTooManyKeys) {
+    return "too many keys for one filter; set partition_filters=true";
+  }
+  return "it was corrupted while it was being built";
+}
+
 }  // namespace
 
 BitsBuilder::BitsBuilder(const BlockBuilder::Options& options,
@@ -44,28 +49,10 @@ BitsBuilder::BitsBuilder(const BlockBuilder::Options& options,
       rates_(std::move(rates)),
       fitter_(context.table_options.optimize_filters_for_memory ? &fitter
                                                                 : nullptr),
-      logger_(context.info_log),
-      column_family_(context.column_family_name),
-      level_(context.level_at_creation) {}
+      log_(context) {}
 
 BitsBuilder::~BitsBuilder() {
-  if (total_blocks_ == 0) return;
-  double rate = options_.rate;
-  std::array<char, 80> choice{};
-  if (rates_ != nullptr && total_keys_ != 0) {
-    rate = rates_->MeanRate();
-    if (const char* why = rates_->WhyOneRate()) {
-      (void)std::snprintf(choice.data(), choice.size(), " (one rate: %s)", why);
-    } else {
-      (void)std::snprintf(choice.data(), choice.size(), " share=%.3g",
-                          rates_->Share());
-    }
-  }
-  WriteLog(logger_, rocks::INFO_LEVEL,
-           "[alephfilter] column_family=%s level=%d layout=%s rate=%.3g "
-           "keys=%" PRIu64 " blocks=%" PRIu64 " bytes=%" PRIu64 "%s",
-           column_family_.c_str(), level_, NameOf(layout_), rate, total_keys_,
-           total_blocks_, total_bytes_, choice.data());
+  log_.WriteSummary(NameOf(layout_), options_.rate, rates_.get());
 }
 
 // Flattened, or the compiler leaves the hash out of line.
@@ -97,9 +84,9 @@ BuildPlan BitsBuilder::PlanBlock() {
   const BuildPlan plan =
       rates_ != nullptr ? rates_->Plan(blocks_) : blocks_.Plan();
   layout_ = plan.layout;
-  if (rates_ == nullptr && total_blocks_ == 0 &&
+  if (rates_ == nullptr && !log_.HasBlocks() &&
       plan.block.rate < options_.rate) {
-    WriteLog(logger_, rocks::INFO_LEVEL,
+    WriteLog(log_.logger(), rocks::INFO_LEVEL,
              "[alephfilter] the %s layout gives no rate above %.3g",
              NameOf(layout_), plan.block.rate);
   }
@@ -124,12 +111,13 @@ rocks::Slice BitsBuilder::Finish(std::unique_ptr<const char[]>* buffer,
   // RocksDB holds every partition until the file ends, and so does the charge.
   charge_.Add(plan.bytes);
   Block block = blocks_.Finish(plan);
-  if (rates_ != nullptr && keys != 0) rates_->Finished(block, keys);
-
-  total_keys_ += keys;
-  ++total_blocks_;
-  total_bytes_ += block.bytes.size();
-  if (block.outcome != Outcome::kOk) WarnOnce(block.outcome);
+  if (rates_ != nullptr && keys != 0) {
+    rates_->Finished(keys, block.bytes.size(), block.rate);
+  }
+  log_.AddBlock(keys, block.bytes.size());
+  if (block.outcome != Outcome::kOk) {
+    log_.WarnOfMatchingAll(CauseOf(block.outcome));
+  }
   if (status != nullptr) {
     *status =
         block.outcome == Outcome::kCorrupt ? Corrupted() : rocks::Status::OK();
@@ -155,19 +143,6 @@ size_t BitsBuilder::CalculateSpace(size_t entries) {
 
 double BitsBuilder::EstimatedFpRate(size_t entries, size_t bytes) {
   return blocks_.EstimateRate(entries, bytes);
-}
-
-void BitsBuilder::WarnOnce(Outcome outcome) {
-  if (warned_) return;
-  warned_ = true;
-  const char* cause = "it was corrupted while it was being built";
-  if (outcome == Outcome::kOutOfMemory) cause = "out of memory";
-  if (outcome == Outcome::kTooManyKeys) {
-    cause = "too many keys for one filter; set partition_filters=true";
-  }
-  WriteLog(logger_, rocks::WARN_LEVEL,
-           "[alephfilter] column_family=%s filter matches every key: %s",
-           column_family_.c_str(), cause);
 }
 
 }  // namespace aleph::internal

@@ -2,17 +2,15 @@
 
 #pragma once
 
-#include <rocksdb/env.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string>
 
 #include "core/builder/block_builder.h"
 #include "plugin/compat/filter_bits.h"
 #include "plugin/policy/cache_charge.h"
+#include "plugin/policy/file_log.h"
 #include "plugin/policy/file_rates.h"
 #include "plugin/policy/size_classes.h"
 
@@ -49,7 +47,6 @@ class BitsBuilder final : public AnyReleaseBuilder {
     if (rates_ != nullptr) rates_->AddKey(key.ToStringView(), hash);
   }
   BuildPlan PlanBlock();
-  void WarnOnce(Outcome outcome);
 
   // Declared before blocks_, whose memory it provides.
   CacheCharge charge_;
@@ -64,14 +61,8 @@ class BitsBuilder final : public AnyReleaseBuilder {
   // Null unless optimize_filters_for_memory is set.
   SizeClassFitter* const fitter_;
 
-  rocks::Logger* const logger_;
-  const std::string column_family_;
-  const int level_;
+  FileLog log_;
   Layout layout_ = Layout::kQuotient;
-  uint64_t total_keys_ = 0;
-  uint64_t total_blocks_ = 0;
-  uint64_t total_bytes_ = 0;
-  bool warned_ = false;
 };
 
 }  // namespace aleph::internal

@@ -17,6 +17,7 @@
 #include <string>
 #include <utility>
 
+#include "core/levels/block_sizes.h"
 #include "core/levels/tracker.h"
 #include "plugin/compat/version.h"
 #include "plugin/policy/recently_used.h"
@@ -41,6 +42,9 @@ class Families {
   // RocksDB is saving the policy in an OPTIONS file. It does so whenever a
   // family is created or dropped, and gives the policy no other sign of that.
   void NoteSave() noexcept { ++saves_; }
+
+  // Of all the families together, for a file whose own has none to go by.
+  BlockSizes block_sizes;
 
  private:
   struct Inferred {

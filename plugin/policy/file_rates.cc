@@ -16,6 +16,9 @@ constexpr uint64_t kQuickLayoutKeys = 32768;
 // entry is a shortened key, two lengths, a handle and a restart point.
 constexpr uint64_t kPartitionIndexBytes = 8 + 2 + 6 + 4;
 
+// Before any file has been written: RocksDB's default 64 MiB, at 64 bytes each.
+constexpr double kFirstKeysPerBlock = 1 << 20;
+
 double Buildable(double rate) { return std::max(rate, BlockBuilder::kMinRate); }
 
 }  // namespace
@@ -26,16 +29,20 @@ FileRates::FileRates(const RateGoal& goal, const PolicySettings& settings,
     : layout_(settings.LayoutFor(context)),
       index_bytes_(
           context.table_options.partition_filters ? kPartitionIndexBytes : 0),
+      families_(families),
       file_{goal},
       found_(families.Find(context, file_)) {}
 
 FileRates::~FileRates() {
-  if (keys_ == 0 || found_.tracker == nullptr) return;
+  if (keys_ == 0) return;
   const auto keys = static_cast<double>(keys_);
+  const FilterCost cost{MeanRate(), 8 * static_cast<double>(bytes_) / keys,
+                        keys / static_cast<double>(blocks_)};
   try {
-    found_.tracker->Add(file_,
-                        {MeanRate(), 8 * static_cast<double>(bytes_) / keys,
-                         keys / static_cast<double>(blocks_)});
+    families_.block_sizes.Note(file_.flush, cost.keys_per_block);
+    if (found_.tracker == nullptr) return;
+    found_.tracker->block_sizes.Note(file_.flush, cost.keys_per_block);
+    found_.tracker->Add(file_, cost);
   } catch (const std::exception&) {
     // Only the rates of later files can suffer.
   }
@@ -50,13 +57,11 @@ BlockBuilder::Options FileRates::TableOptions() const {
   return {Buildable(rate), layout_.value_or(Layout::kCompact)};
 }
 
-void FileRates::Choose(double keys_per_block) noexcept {
-  // A partitioned file asks again each time that its keys have doubled.
-  if (found_.why_not == nullptr &&
-      file_.sample.Count() >= 2 * chosen_at_keys_) {
-    chosen_at_keys_ = file_.sample.Count();
+template <typename Ask>
+void FileRates::Choose(double keys_per_block, const Ask& ask) noexcept {
+  if (found_.why_not == nullptr) {
     try {
-      const auto chosen = found_.tracker->Choose(file_, keys_per_block);
+      const std::optional<Allocation> chosen = ask(*found_.tracker);
       if (chosen) choice_ = *chosen;
       if (!chosen) found_.why_not = "bytes do not show the key order";
     } catch (const std::exception&) {
@@ -66,9 +71,31 @@ void FileRates::Choose(double keys_per_block) noexcept {
   if (found_.why_not != nullptr) choice_ = OneRate(file_.goal, keys_per_block);
 }
 
+AdvanceChoice FileRates::ChooseInAdvance() {
+  double keys_per_block =
+      families_.block_sizes.Expected(file_.flush).value_or(kFirstKeysPerBlock);
+  if (found_.tracker != nullptr) {
+    keys_per_block = found_.tracker->block_sizes.Expected(file_.flush)
+                         .value_or(keys_per_block);
+  }
+  Choose(keys_per_block, [&](Tracker& tracker) {
+    return tracker.ChooseInAdvance(file_, keys_per_block);
+  });
+  return {choice_, keys_per_block};
+}
+
+double FileRates::RoomInBlock(double bytes) const {
+  return std::max(bytes - static_cast<double>(index_bytes_), bytes / 2);
+}
+
 BuildPlan FileRates::Plan(BlockBuilder& builder) {
   const auto keys = static_cast<double>(builder.Count());
-  Choose(keys);
+  Choose(keys, [&](Tracker& tracker) -> std::optional<Allocation> {
+    // A partitioned file asks again each time that its keys have doubled.
+    if (file_.sample.Count() < 2 * chosen_at_keys_) return choice_;
+    chosen_at_keys_ = file_.sample.Count();
+    return tracker.Choose(file_, keys);
+  });
   std::optional<Layout> layout = layout_;
   const bool quick =
       choice_.share < kQuickLayoutShare && builder.Count() >= kQuickLayoutKeys;
@@ -81,19 +108,18 @@ BuildPlan FileRates::Plan(BlockBuilder& builder) {
                                    -keys / 8, keys / 8);
   const double bytes = BitsOfRate(choice_.rate) * keys / 8;
   allowed_bytes_ += bytes;
-  const double room = bytes + unused - static_cast<double>(index_bytes_);
-  const BuildPlan within =
-      builder.PlanWithin(static_cast<size_t>(std::max(room, bytes / 2)), plan);
+  const BuildPlan within = builder.PlanWithin(
+      static_cast<size_t>(RoomInBlock(std::max(bytes + unused, 0.0))), plan);
   // In a tiny block, the trailer alone can take most of the budget.
   if (within.block.rate <= HighestRate()) return within;
   return builder.Plan(Buildable(HighestRate()), layout);
 }
 
-void FileRates::Finished(const Block& block, uint64_t keys) {
+void FileRates::Finished(uint64_t keys, size_t bytes, double rate) {
   ++blocks_;
   keys_ += keys;
-  bytes_ += block.bytes.size() + index_bytes_;
-  rate_sum_ += block.rate * static_cast<double>(keys);
+  bytes_ += bytes + index_bytes_;
+  rate_sum_ += rate * static_cast<double>(keys);
 }
 
 }  // namespace aleph::internal

@@ -5,6 +5,7 @@
 
 #include <rocksdb/filter_policy.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -15,6 +16,11 @@
 #include "plugin/policy/policy_settings.h"
 
 namespace aleph::internal {
+
+struct AdvanceChoice {
+  Allocation allocation;
+  double keys_per_block;  // An estimate.
+};
 
 // Only the constructor throws. Where the tracker cannot be asked, for want of
 // memory too, the file gets the goal's one rate.
@@ -36,11 +42,18 @@ class FileRates {
     file_.sample.Add(key, hash);
   }
 
-  // For each block that has a key: Plan(), and then Finished(). In between, the
-  // plan may be changed to any rate up to HighestRate().
+  // For a builder that needs one rate for all blocks before the first key.
+  AdvanceChoice ChooseInAdvance();
+  // What is left for a block of `bytes`, once its index entry is paid for.
+  double RoomInBlock(double bytes) const;
+
+  // Otherwise call this for each block that has a key. The plan may then be
+  // changed to any rate up to HighestRate().
   BuildPlan Plan(BlockBuilder& builder);
   double HighestRate() const { return choice_.highest_rate; }
-  void Finished(const Block& block, uint64_t keys);
+
+  // For each block that has a key.
+  void Finished(uint64_t keys, size_t bytes, double rate);
 
   // For the LOG. WhyOneRate() is null if the allocator chose.
   const char* WhyOneRate() const { return found_.why_not; }
@@ -48,10 +61,13 @@ class FileRates {
   double MeanRate() const { return rate_sum_ / static_cast<double>(keys_); }
 
  private:
-  void Choose(double keys_per_block) noexcept;
+  // Sets `choice_` to what `ask` gets from the tracker, or to the one rate.
+  template <typename Ask>
+  void Choose(double keys_per_block, const Ask& ask) noexcept;
 
   const std::optional<Layout> layout_;
   const uint64_t index_bytes_;  // For each block.
+  Families& families_;
   Output file_;
   Families::Found found_;
   Allocation choice_{};

@@ -10,6 +10,7 @@
 #include "plugin/policy/bits_builder.h"
 #include "plugin/policy/bits_reader.h"
 #include "plugin/policy/lookups_only.h"
+#include "plugin/policy/ribbon_builder.h"
 
 namespace aleph::internal {
 namespace {
@@ -70,17 +71,18 @@ rocks::FilterBitsBuilder* AlephFilterPolicy::NewBuilder(
              BlockBuilder::kMinRate);
   }
   const double max_rate = settings.max_rate.value_or(1);
-  if (const auto goal = settings.Goal()) {
-    auto rates =
-        std::make_unique<FileRates>(*goal, settings, context, families_);
-    const BlockBuilder::Options options = rates->TableOptions();
-    return new BitsBuilder(options, context, fitter_, max_rate,
-                           std::move(rates));
-  }
   BlockBuilder::Options options{};
   options.rate = std::clamp(rate, BlockBuilder::kMinRate, max_rate);
   options.layout = settings.LayoutFor(context);
-  return new BitsBuilder(options, context, fitter_, max_rate);
+  std::unique_ptr<FileRates> rates;
+  if (const auto goal = settings.Goal()) {
+    rates = std::make_unique<FileRates>(*goal, settings, context, families_);
+  }
+  if (options.layout == Layout::kRibbon) {
+    return new RibbonBuilder(options.rate, context, std::move(rates));
+  }
+  if (rates != nullptr) options = rates->TableOptions();
+  return new BitsBuilder(options, context, fitter_, max_rate, std::move(rates));
 }
 
 rocks::FilterBitsBuilder* AlephFilterPolicy::GetBuilderWithContext(

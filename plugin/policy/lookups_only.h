@@ -61,14 +61,11 @@ class LookupsOnlyBuilder final : public ForwardingBuilder {
   using ForwardingBuilder::Finish;
   rocks::Slice Finish(std::unique_ptr<const char[]>* buffer,
                       rocks::Status* status) override {
-    // What RocksDB's own builders write for a filter that matches every key:
-    // zeroed metadata, after one byte so that the block is not taken for empty.
-    static constexpr char kMatchAll[1 + BuiltinBlock::kMetadataBytes] = {};
     const rocks::Slice block = inner_->Finish(buffer, status);
     if (!mistaken_) return block;
     // The inner builder keeps its keys until it has been asked this.
     inner_->MaybePostVerify(block).PermitUncheckedError();
-    return {kMatchAll, sizeof(kMatchAll)};
+    return kBuiltinMatchAll;
   }
 
   rocks::Status MaybePostVerify(const rocks::Slice& block) override {

@@ -24,6 +24,11 @@ int LevelOf(const rocks::FilterBuildingContext& context) {
                                        : context.level_at_creation;
 }
 
+// Null if `layout` is not a valid enumerator.
+const char* OptionValueOf(Layout layout) {
+  return layout == Layout::kRibbon ? kRibbonLayoutName : NameOf(layout);
+}
+
 }  // namespace
 
 bool HasLevels(const rocks::FilterBuildingContext& context) {
@@ -47,8 +52,9 @@ PolicySettings PolicySettings::From(const FilterPolicyOptions& options) {
   settings.writer = BuiltinPolicyNamed(ToLower(options.write_as));
   settings.compact_from_level = options.compact_from_level;
   // The struct cannot tell its default layout from one that was named.
-  if (!options.compact_from_level &&
-      options.layout != FilterPolicyOptions().layout) {
+  if (options.layout == Layout::kRibbon ||
+      (!options.compact_from_level &&
+       options.layout != FilterPolicyOptions().layout)) {
     settings.layout = options.layout;
   }
   return settings;
@@ -66,7 +72,8 @@ void PolicySettings::Read(OptionReader& reader, const rocks::ConfigOptions&) {
   writer = BuiltinPolicyNamed(ToLower(write_as));
   layout.reset();
   if (const auto name = reader.String("layout")) {
-    layout = LayoutNamed(ToLower(*name));
+    const std::string lower = ToLower(*name);
+    layout = lower == kRibbonLayoutName ? Layout::kRibbon : LayoutNamed(lower);
   }
 }
 
@@ -77,8 +84,10 @@ void PolicySettings::Check(OptionReader& reader) const {
                        BlockBuilder::kMaxRate);
   reader.RequireNumber("max_rate", max_rate, BlockBuilder::kMinRate,
                        BlockBuilder::kMaxRate);
-  if (reader.String("layout") && (!layout || NameOf(*layout) == nullptr)) {
-    reader.Refuse("layout", "is none of " + LayoutNames());
+  if (reader.String("layout") &&
+      (!layout || OptionValueOf(*layout) == nullptr)) {
+    reader.Refuse("layout",
+                  "is none of " + LayoutNames() + ", " + kRibbonLayoutName);
   }
   reader.RequireInteger("compact_from_level", compact_from_level, kFlushLevel);
   reader.RequireNumber("budget_bits_per_key", budget_bits_per_key,
@@ -95,6 +104,10 @@ void PolicySettings::Check(OptionReader& reader) const {
                             "it with an empty value");
   };
   if (rate && bits_per_key) refuse_pair("rate", "bits_per_key");
+  // It would silently give files that only aleph can filter.
+  if (compact_from_level && layout == Layout::kRibbon) {
+    refuse_pair("compact_from_level", "layout=ribbon");
+  }
   if (!budget_bits_per_key) return;
   if (auto_rates) refuse_pair("budget_bits_per_key", "auto_rates");
   if (bits_per_key) refuse_pair("budget_bits_per_key", "bits_per_key");
@@ -112,7 +125,7 @@ OptionText PolicySettings::Text() const {
   if (auto_rates) text["auto_rates"] = "true";
   if (!write_as.empty()) text["write_as"] = write_as;
   if (layout) {
-    const char* name = NameOf(*layout);
+    const char* name = OptionValueOf(*layout);
     text["layout"] =
         name != nullptr ? name : std::to_string(static_cast<int>(*layout));
   }

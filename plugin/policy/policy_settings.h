@@ -16,6 +16,8 @@
 
 namespace aleph::internal {
 
+inline constexpr char kRibbonLayoutName[] = "ribbon";
+
 // Whether the file's family is compacted in a style that has levels.
 bool HasLevels(const rocks::FilterBuildingContext& context);
 

@@ -83,6 +83,7 @@ void WriteOptionSeeds(const Path& folder) {
         "alephfilter:10:auto", "{id=alephfilter;budget_bits_per_key=10}",
         "{id=alephfilter;write_as=ribbonfilter:10:1}",
         "{id=alephfilter;bits_per_key=6.5;layout=compact}",
+        "{id=alephfilter;budget_bits_per_key=9;layout=ribbon}",
         "{id=alephfilter;rate=1e-4;layout=quotient;compact_from_level=-1}",
         "alephmemtable", "{id=alephmemtable;rate=0.001;wrapped=skip_list:4}",
         "{id=alephmemtable;wrapped={id=VectorRepFactory;count=8}}",

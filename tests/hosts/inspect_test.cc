@@ -40,7 +40,7 @@ std::vector<std::string> RowsOf(rocks::DB& db) {
 }
 
 // Looks up the odd keys below `end`, which are absent, and returns the reads
-// wasted on `level` per lookup. They are counted as docs/switching.md shows.
+// wasted on `level` per lookup. They are counted as docs/monitoring.md shows.
 double WastedReads(rocks::DB& db, int level, int end) {
   rocks::SetPerfLevel(rocks::PerfLevel::kEnableCount);
   rocks::PerfContext* perf = rocks::get_perf_context();

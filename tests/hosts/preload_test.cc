@@ -258,6 +258,25 @@ TEST_F(StockTools, DbBenchFindsTheSameKeys) {
   EXPECT_THAT(ChangedOptions(with, without), kOnlyAlephsOptions);
 }
 
+TEST_F(StockTools, FilesOfTheRibbonLayoutStayFilteredWithoutThePreload) {
+  const std::string db = Folder();
+  const auto rejected = [&](const char* preload, const char* existing,
+                            const std::string& first) {
+    const std::string output = RunProgram(
+        {preload,
+         "ALEPH_OPTIONS=block_based_table_factory={filter_policy={"
+         "id=alephfilter;auto_rates=true;layout=ribbon}}",
+         kDbBench, "--db=" + db, existing, "--bloom_bits=10", "--num=10000",
+         "--seed=7", "--statistics", "--benchmarks=" + first + "readmissing"});
+    return LinesWith(output, "bloom.filter.useful COUNT").at(0);
+  };
+  rejected(kPreload, "--use_existing_db=0", "fillseq,flush,");
+  ExpectOnlyAlephFiles(db);
+  EXPECT_THAT(rejected("LD_PRELOAD=", "--use_existing_db=1", ""),
+              AllOf(testing::ContainsRegex(": 9[89][0-9][0-9]$"),
+                    rejected(kPreload, "--use_existing_db=1", "")));
+}
+
 TEST_F(StockTools, LdbGivesTheSameAnswers) {
   const auto session = [](const char* preload, const std::string& db) {
     std::string answers;

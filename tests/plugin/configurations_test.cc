@@ -97,11 +97,14 @@ std::vector<Configuration> OtherConfigurations() {
 
 std::vector<Configuration> AllConfigurations() {
   std::vector<Configuration> all = OtherConfigurations();
-  for (Configuration each : TableConfigurations()) {
+  for (const Configuration& each : TableConfigurations()) {
     all.push_back(each);
-    each.name += "Compact";
-    each.policy = kCompact;
-    all.push_back(each);
+    for (const auto& [name, policy] :
+         {std::pair("Compact", kCompact), std::pair("Ribbon", kRibbon)}) {
+      all.push_back(each);
+      all.back().name += name;
+      all.back().policy = policy;
+    }
   }
   return all;
 }
@@ -132,9 +135,10 @@ TEST_P(Configurations, AgreesWithAMap) {
   EXPECT_GT(model.Check(*db), kMostAbsentKeys);
 
   db.Compact();
-  EXPECT_TRUE(Contains(db.Log(), configuration.policy == kCompact
-                                     ? "layout=compact rate="
-                                     : "layout=quotient rate="));
+  std::string layout = "quotient";
+  if (configuration.policy == kCompact) layout = "compact";
+  if (configuration.policy == kRibbon) layout = "ribbon";
+  EXPECT_TRUE(Contains(db.Log(), "layout=" + layout + " rate="));
   EXPECT_EQ(db.LastLogged(" blocks=") > 1,
             !!Contains(configuration.table, "partition_filters"));
   EXPECT_EQ(!!Contains(db.Log(), "\"num_subcompactions\": 4"),

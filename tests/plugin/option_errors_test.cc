@@ -49,6 +49,8 @@ TEST(OptionErrors, ABadPolicyIsRefusedByName) {
       {"{id=alephfilter;rate=0.01;bits_per_key=10}", "with bits_per_key"},
       {"{id=alephfilter;compact_from_level=1.5}", "compact_from_level=1.5"},
       {"{id=alephfilter;compact_from_level=-2}", "compact_from_level=-2"},
+      {"{id=alephfilter;layout=ribbon;compact_from_level=1}",
+       "compact_from_level=1 cannot be given with layout=ribbon"},
       {"alephfilter:x:auto", "bits_per_key=x "},
       {"alephfilter:10:automatic", "bits_per_key=10:automatic"},
       {"{id=alephfilter;auto_rates=yes}", "auto_rates=yes"},

@@ -20,7 +20,7 @@ std::string Describe(const rocks::Customizable& object) {
   std::string text = object.GetId();
   for (const std::string name :
        {"bits_per_key", "rate", "budget_bits_per_key", "auto_rates", "layout",
-        "compact_from_level", "write_as", "wrapped", "prefixes",
+        "compact_from_level", "max_rate", "write_as", "wrapped", "prefixes",
         "whole_keys"}) {
     std::string value;
     if (object.GetOption({}, name, &value).ok() && !value.empty()) {
@@ -132,7 +132,10 @@ std::vector<std::string> LoadGolden(const std::string& name) {
 TEST(Options, GoldenFileOfRelease12Loads) {
   const std::vector<std::string> expected = {
       "alephfilter bits_per_key=10 prefixes=false, alephmemtable "
-      "prefixes=true"};
+      "prefixes=true",
+      "alephfilter bits_per_key=10 auto_rates=true layout=ribbon "
+      "max_rate=0.02, "
+      "alephmemtable"};
   EXPECT_EQ(LoadGolden("OPTIONS-1.2"), expected);
 }
 

@@ -2,7 +2,7 @@
 
 #include <rocksdb/utilities/checkpoint.h>
 
-#include <cstdlib>
+#include <cstdio>
 #include <filesystem>
 
 #include "tests/plugin/support/blocks.h"
@@ -125,13 +125,9 @@ TEST(SwitchingReleases, FilesOfAleph1StillFilter) {
 // scripts/matrix runs this under each release, oldest first, with one folder.
 TEST(SwitchingReleases, FilesOfEarlierReleasesStillFilter) {
   namespace fs = std::filesystem;
-  const ScratchFolder scratch;
-  const char* shared = std::getenv("ALEPH_MATRIX_DIR");
-  const fs::path root = shared != nullptr ? shared : scratch.Path("matrix");
-  const fs::path own = root / rocks::GetRocksVersionAsString();
-  fs::create_directories(own);
+  const MatrixFolder folder("aleph");
   {
-    Database db(OptionsFrom(), own);
+    Database db(OptionsFrom(), folder.Own());
     int end = 0;
     for (const char* table :
          {"",
@@ -145,7 +141,7 @@ TEST(SwitchingReleases, FilesOfEarlierReleasesStillFilter) {
       }
     }
   }
-  for (const fs::path& written : fs::directory_iterator(root)) {
+  for (const fs::path& written : fs::directory_iterator(folder.All())) {
     std::printf("reading the files of %s\n", written.filename().c_str());
     std::unique_ptr<rocks::DB> db;
     Require(rocks::DB::OpenForReadOnly(OptionsFrom("max_open_files=100"),

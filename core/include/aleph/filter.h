@@ -178,7 +178,8 @@ class Filter {
   FilterStats Stats() const;
 
   // Returns a smaller, immutable form of the filter, to be queried with
-  // SealedFilter. It matches every key of this filter. `rate` is 1e-9 to 0.5.
+  // SealedFilter. It matches every key of this filter. `rate` is 1e-9 to 0.5,
+  // and `layout` is kQuotient or kCompact.
   // Sealing cannot lengthen a fingerprint, so the result's false-positive rate
   // is at most about ExpectedRate() + max(`rate`, ExpectedRate()). The bytes
   // include a checksum, which SealedFilter::Verify() checks.

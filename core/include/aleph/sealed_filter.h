@@ -13,6 +13,9 @@ namespace aleph {
 enum class Layout {
   kQuotient,  // A quotient filter: quickest to build and to query.
   kCompact,   // A linear system, as in a Ribbon filter: smallest.
+  // RocksDB's own Ribbon format. It is only for SST files: neither
+  // Filter::Seal() nor SealedFilter has it.
+  kRibbon,
 };
 
 // The result of SealedFilter::Verify().

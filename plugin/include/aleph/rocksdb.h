@@ -53,11 +53,12 @@ struct [[gnu::abi_tag("v3")]] FilterPolicyOptions {
   std::optional<double> rate;
   // How filter blocks are encoded: kQuotient is quicker to build, and kCompact
   // is smaller. With the default, aleph uses kQuotient, except at rates above
-  // 3% or under rates by level, where it chooses for each file.
+  // 3% or under rates by level, where it chooses for each file. kRibbon is
+  // RocksDB's own format, so those files stay filtered without aleph.
   Layout layout = Layout::kQuotient;
   // If set, `layout` is ignored: files of this LSM level and deeper ones are
   // compact, and the rest quotient. A flush counts as level -1, and a file of
-  // unknown level as bottommost.
+  // unknown level as bottommost. It cannot be set with Layout::kRibbon.
   std::optional<int> compact_from_level;
 
   // The next two options turn on rates by level: each SST file gets a

@@ -76,6 +76,11 @@ TEST_P(SealTest, HoldsItsBoundAtEverySize) {
   }
 }
 
+TEST(Seal, RefusesTheLayoutThatOnlySstFilesHave) {
+  EXPECT_THROW(Filled(Filter(0.01), 0, 500).Seal(0.01, Layout::kRibbon),
+               std::invalid_argument);
+}
+
 TEST_P(SealTest, AnyFlippedBitFailsVerification) {
   std::string bytes = Filled(Filter(0.01), 0, 500).Seal(0.01, GetParam());
   EXPECT_EQ(SealedFilter(bytes).Verify(), Integrity::kIntact);

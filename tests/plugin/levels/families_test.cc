@@ -137,9 +137,9 @@ TEST(OneLogger, ServesTwoDatabases) {
     }
     for (const Figures& figures : sums) {
       EXPECT_LE(figures.WasteToBloom(), 1.05);
-      EXPECT_LE(figures.BitsPerKey(), policy == kBudget ? 10.3
-                                      : listener        ? 6.8
-                                                        : 10);
+      EXPECT_LE(figures.BitsPerKey(), !IsAuto(policy) ? 10.3
+                                      : listener      ? 6.9
+                                                      : 10);
     }
   }
 }
@@ -192,8 +192,7 @@ TEST(OneRate, WhereTheLastLevelHasNoFilter) {
       options.optimize_filters_for_hits = true;
     };
     SmallTree for_hits(recipe);
-    EXPECT_NEAR(for_hits.Fill(60).BitsPerKey(), policy == kAuto ? 7.1 : 10,
-                0.2);
+    EXPECT_NEAR(for_hits.Fill(60).BitsPerKey(), IsAuto(policy) ? 7.1 : 10, 0.2);
     if (policy != kAuto) continue;
     // Another database with the same policy object is not affected.
     recipe.adjust = nullptr;

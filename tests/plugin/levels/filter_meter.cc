@@ -7,7 +7,9 @@
 
 #include "core/bits.h"
 #include "core/sealed/block_summary.h"
+#include "core/sealed/trailer.h"
 #include "plugin/inspect/filter_blocks.h"
+#include "plugin/policy/block_format.h"
 
 namespace aleph::test {
 namespace {
@@ -54,7 +56,11 @@ Figures ReadFilter(const std::string& path, const rocksdb::Options& options) {
   const rocksdb::Status status = internal::VisitFilterBlocks(
       path, options,
       [&](std::string_view block) {
-        blocks.push_back(internal::Summarize(block));
+        auto& summary = blocks.emplace_back(internal::Summarize(block));
+        if (internal::HasAlephMagic(block)) return;
+        // RocksDB's partitions of one file all have the same bits per key.
+        summary.keys = block.size();
+        summary.rate = internal::RateOf(block);
       },
       &properties);
   if (!status.ok()) throw std::runtime_error(status.ToString());

@@ -16,11 +16,13 @@ struct Case {
   const History* history;
   const Variation* variation;
   uint64_t seed;
+  bool ribbon;  // Whether the policy has layout=ribbon.
 };
 
 std::string NameOf(const testing::TestParamInfo<Case>& info) {
   return std::string(info.param.history->name) + info.param.variation->name +
-         "Seed" + std::to_string(info.param.seed);
+         "Seed" + std::to_string(info.param.seed) +
+         (info.param.ribbon ? "Ribbon" : "");
 }
 
 Figures Sum(const std::vector<Figures>& moments, size_t begin, size_t end) {
@@ -75,7 +77,7 @@ class EachHistory : public testing::TestWithParam<Case> {
     std::vector<Figures> moments = GetParam().history->run(setup);
     const Figures all = Sum(moments, 0, moments.size());
     std::printf("%s, %s: %.2f bits per key, %.3f of Bloom's wasted reads\n",
-                policy == kAuto ? "auto" : "budget",
+                IsAuto(policy) ? "auto" : "budget",
                 listener ? "listener" : "inferred", all.BitsPerKey(),
                 all.WasteToBloom());
     return moments;
@@ -86,15 +88,18 @@ TEST_P(EachHistory, Auto) {
   const History& history = *GetParam().history;
   for (const bool listener : {true, false}) {
     SCOPED_TRACE(listener ? "with the listener" : "without the listener");
-    const std::vector<Figures> moments = Moments(kAuto, listener);
+    const std::vector<Figures> moments =
+        Moments(GetParam().ribbon ? kRibbonAuto : kAuto, listener);
     for (const Figures& window : Windows(moments)) {
       ASSERT_LE(window.WasteToBloom(),
                 listener ? 1.05 : history.most_inferred_waste);
     }
     if (history.tiny_files) continue;
     const Figures all = Sum(moments, 0, moments.size());
-    EXPECT_LE(all.BitsPerKey(),
-              listener ? MostAutoBits(GetParam()) : all.BloomBitsPerKey());
+    // Ribbon has more spare rows than the compact layout.
+    const double most =
+        MostAutoBits(GetParam()) + (GetParam().ribbon ? 0.3 : 0);
+    EXPECT_LE(all.BitsPerKey(), listener ? most : all.BloomBitsPerKey());
   }
 }
 
@@ -102,7 +107,8 @@ TEST_P(EachHistory, Budget) {
   const bool tiny = GetParam().history->tiny_files;
   for (const bool listener : {true, false}) {
     SCOPED_TRACE(listener ? "with the listener" : "without the listener");
-    const std::vector<Figures> moments = Moments(kBudget, listener);
+    const std::vector<Figures> moments =
+        Moments(GetParam().ribbon ? kRibbonBudget : kBudget, listener);
     for (const Figures& window : Windows(moments)) {
       ASSERT_LE(window.WasteToBloom(), listener && !tiny ? 0.2 : 1);
       if (tiny) continue;
@@ -121,17 +127,18 @@ bool Applies(const Variation& variation, const History& history) {
          name == "Window" || name == "Small";
 }
 
-// Every history as it is, and every variation in one of the histories that it
-// affects most.
+// Every history as it is, also with layout=ribbon, and every variation in one
+// of the histories that it affects most.
 std::vector<Case> QuickCases() {
   std::vector<Case> cases;
   for (const History& history : Histories()) {
-    cases.push_back({&history, Variations().data(), cases.size()});
+    cases.push_back({&history, Variations().data(), cases.size(), false});
+    cases.push_back({&history, Variations().data(), cases.size(), true});
   }
   for (const Variation& variation : Variations()) {
     for (const History& history : Histories()) {
       if (variation.hardest_in != history.run) continue;
-      cases.push_back({&history, &variation, cases.size()});
+      cases.push_back({&history, &variation, cases.size(), false});
     }
   }
   return cases;
@@ -143,7 +150,8 @@ std::vector<Case> AllCases() {
     for (const History& history : Histories()) {
       for (const Variation& variation : Variations()) {
         if (Applies(variation, history)) {
-          cases.push_back({&history, &variation, seed});
+          cases.push_back({&history, &variation, seed, false});
+          cases.push_back({&history, &variation, seed, true});
         }
       }
     }

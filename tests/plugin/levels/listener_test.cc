@@ -72,8 +72,11 @@ TEST(Listener, ServesReopensAndADestroyedDatabaseAsOneObject) {
        {tree::Shape::kInOrder, tree::Shape::kReopened}) {
     recipe.shape = shape;
     const Figures figures = SmallTree(recipe, kAuto).Fill(100);
-    (shape == tree::Shape::kInOrder ? ExpectPromiseOfAuto
-                                    : ExpectFullSaving)(figures);
+    if (shape == tree::Shape::kInOrder) {
+      ExpectPromiseOfAuto(figures);
+    } else {
+      ExpectFullSaving(figures);
+    }
   }
 }
 

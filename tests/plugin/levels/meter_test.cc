@@ -80,6 +80,12 @@ TEST_P(ComputedWaste, AgreesWithRealLookupsForAleph) {
   EXPECT_NEAR(result.wasted / result.computed.wasted, 1, kTolerance);
 }
 
+TEST_P(ComputedWaste, AgreesWithRealLookupsForRibbon) {
+  SmallTree tree(RecipeOfKind(), kRibbonAuto);
+  const ComputedAndCounted result = ComputeAndCount(tree);
+  EXPECT_NEAR(result.wasted / result.computed.wasted, 1, kTolerance);
+}
+
 TEST_P(ComputedWaste, AgreesWithRealLookupsForBloom) {
   SmallTree tree(RecipeOfKind(), kBloom);
   const ComputedAndCounted result = ComputeAndCount(tree);

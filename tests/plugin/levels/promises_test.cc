@@ -77,6 +77,59 @@ TEST_P(Shapes, KeepBothPromisesAndSaveWhatTheManualSays) {
   }
 }
 
+// The README's tree.
+TEST(RibbonLayout, SavesWhatTheManualSays) {
+  const Figures automatic = SmallTree(tree::Recipe(), kRibbonAuto).Fill(125);
+  ExpectPromiseOfAuto(automatic);
+  EXPECT_LE(automatic.BitsPerKey(), 6.1);
+  const Figures budget = SmallTree(tree::Recipe(), kRibbonBudget).Fill(125);
+  ExpectPromiseOfBudget(budget);
+  EXPECT_LE(budget.WasteToBloom(), 0.07);
+}
+
+TEST_P(Shapes, KeepBothPromisesInTheRibbonLayout) {
+  tree::Recipe recipe;
+  recipe.shape = GetParam().shape;
+  recipe.keys_per_flush = 2000;
+  for (const auto& [policy, listener] : kSettings) {
+    if (policy != kRibbonAuto && policy != kRibbonBudget) continue;
+    SmallTree tree(recipe, policy, listener);
+    if (recipe.shape == Shape::kBulkLoad) {
+      tree.Grow(80);
+      Require(tree->db().CompactRange({}, nullptr, nullptr));
+    }
+    ExpectPromise(policy, recipe.shape == Shape::kBulkLoad ? tree.Measure()
+                                                           : tree.Fill(80));
+  }
+}
+
+// The flush before is then a poor estimate of a flush.
+TEST(RibbonLayout, KeepsBothPromisesWhenFlushesTakeTurns) {
+  for (const bool in_size : {true, false}) {
+    for (const auto& [policy, listener] : kSettings) {
+      if (policy != kRibbonAuto && policy != kRibbonBudget) continue;
+      tree::Recipe recipe;
+      recipe.keys_per_flush = 2000;
+      if (!in_size) {
+        // Two flushes of rising keys follow each flush of random ones.
+        recipe.place = [](uint64_t number, uint64_t random) {
+          return number / 2000 % 3 == 0 ? random % (number + 2000) : number;
+        };
+      }
+      SmallTree tree(recipe, policy, listener);
+      Figures figures;
+      for (int flush = 0; flush < 100; ++flush) {
+        if (in_size) tree->recipe().keys_per_flush = flush % 2 ? 4000 : 40;
+        tree->Flush();
+        figures += tree.Measure();
+      }
+      SCOPED_TRACE(policy);
+      EXPECT_LE(figures.WasteToBloom(), IsAuto(policy) ? 1.05 : 0.3);
+      EXPECT_LE(figures.BitsPerKey(), IsAuto(policy) ? 10 : 10.3);
+    }
+  }
+}
+
 // A lookup of a present key stops at the file that holds the key, so it seldom
 // wastes a read in the last level, where `auto` has its highest rate. These
 // wasted reads are counted, about 800 of them for Bloom.

@@ -23,13 +23,27 @@ namespace aleph::test {
 inline constexpr char kBloom[] = "bloomfilter:10";
 inline constexpr char kAuto[] = "alephfilter:10:auto";
 inline constexpr char kBudget[] = "{id=alephfilter;budget_bits_per_key=10}";
+inline constexpr char kRibbonAuto[] =
+    "{id=alephfilter;auto_rates=true;layout=ribbon}";
+inline constexpr char kRibbonBudget[] =
+    "{id=alephfilter;budget_bits_per_key=10;layout=ribbon}";
 
 struct Setting {
   const char* policy;
   bool listener;
 };
 inline constexpr Setting kSettings[] = {
-    {kAuto, true}, {kAuto, false}, {kBudget, true}, {kBudget, false}};
+    {kAuto, true},         {kAuto, false},        {kBudget, true},
+    {kBudget, false},      {kRibbonAuto, true},   {kRibbonAuto, false},
+    {kRibbonBudget, true}, {kRibbonBudget, false}};
+
+inline bool IsAuto(const std::string& policy) {
+  return policy == kAuto || policy == kRibbonAuto;
+}
+
+inline bool IsRibbon(const std::string& policy) {
+  return policy == kRibbonAuto || policy == kRibbonBudget;
+}
 
 // A Recipe::adjust that partitions the filters, and keeps them in the block
 // cache.
@@ -142,25 +156,33 @@ class SmallTree {
 
 // In each of these two functions, the first expectation is the promise. The
 // second is a gain that only aleph's filters can show.
+// Ribbon's rows come in steps of 128, which costs much in these small files, so
+// `ribbon` lowers the gain that is asked for.
 
-inline void ExpectPromiseOfAuto(const Figures& figures) {
+inline void ExpectPromiseOfAuto(const Figures& figures, bool ribbon = false) {
   std::printf("auto: %.2f bits per key, %.3f of Bloom's wasted reads\n",
               figures.BitsPerKey(), figures.WasteToBloom());
   EXPECT_LE(figures.WasteToBloom(), 1.05);
-  EXPECT_LT(figures.BitsPerKey(), 0.85 * figures.BloomBitsPerKey());
+  EXPECT_LT(figures.BitsPerKey(),
+            (ribbon ? 0.92 : 0.85) * figures.BloomBitsPerKey());
 }
 
-inline void ExpectPromiseOfBudget(const Figures& figures) {
+inline void ExpectPromiseOfBudget(const Figures& figures, bool ribbon = false) {
   std::printf("budget: %.2f bits per key, %.3f of Bloom's wasted reads\n",
               figures.BitsPerKey(), figures.WasteToBloom());
-  EXPECT_NEAR(figures.BitsPerKey(), 10, 0.3);
+  // Ribbon's promise is for files of 1,000 keys or more, and most of these have
+  // fewer. histories_test.cc holds it to 0.3 bits.
+  EXPECT_LE(figures.BitsPerKey(), ribbon ? 10.4 : 10.3);
+  EXPECT_GE(figures.BitsPerKey(), ribbon ? 9.3 : 9.7);
   // The gain is least in files of 50 keys, where the ratio is about a half.
-  EXPECT_LT(figures.WasteToBloom(), 0.7);
+  EXPECT_LT(figures.WasteToBloom(), ribbon ? 0.8 : 0.7);
 }
 
-// For the figures of kAuto or of kBudget, as `policy` says.
+// For the figures of `auto` or of a budget, as `policy` says.
 inline void ExpectPromise(const std::string& policy, const Figures& figures) {
-  (policy == kAuto ? ExpectPromiseOfAuto : ExpectPromiseOfBudget)(figures);
+  SCOPED_TRACE(policy);
+  (IsAuto(policy) ? ExpectPromiseOfAuto : ExpectPromiseOfBudget)(
+      figures, IsRibbon(policy));
 }
 
 }  // namespace aleph::test

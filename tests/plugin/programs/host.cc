@@ -2,6 +2,8 @@
 // from the database's OPTIONS file.
 //
 //   host read DB KEYS [LIBRARY]   loads LIBRARY, then reads Key(0) to Key(KEYS)
+//   host waste DB KEYS POLICY     reads them under this filter_policy, and also
+//                                 counts the wasted reads
 //   host compact DB OUTPUT JOB    runs the compaction in the file JOB, and
 //                                 replaces that file with the result
 
@@ -12,6 +14,7 @@
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/options_util.h>
 
+#include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
@@ -34,17 +37,8 @@ rocks::Options SavedOptions(const std::string& path) {
   return {options, families.at(0).options};
 }
 
-void Read(const std::string& path, int keys) {
-  rocks::Options options = SavedOptions(path);
+void LookUp(rocks::Options options, const std::string& path, int keys) {
   options.statistics = rocks::CreateDBStatistics();
-  const auto& policy =
-      options.table_factory->GetOptions<rocks::BlockBasedTableOptions>()
-          ->filter_policy;
-  std::printf("policy %s\nmemtable %s\n",
-              policy != nullptr ? policy->ToString({}).c_str() : "none",
-              options.memtable_factory->ToString({}).c_str());
-  std::printf("listeners [%s]\n", ListenerNames(options).c_str());
-
   options.max_open_files = 100;
   std::unique_ptr<rocks::DB> db;
   ExitOnError(rocks::DB::OpenForReadOnly(options, path, Opened(db).out()));
@@ -53,9 +47,33 @@ void Read(const std::string& path, int keys) {
     std::string value;
     found += db->Get({}, Key(i), &value).ok() ? 1 : 0;
   }
-  const bool filtered =
-      options.statistics->getTickerCount(rocks::BLOOM_FILTER_USEFUL) > 0;
-  std::printf("found %d %s\n", found, filtered ? "filtered" : "unfiltered");
+  const auto count = [&](rocks::Tickers ticker) {
+    return options.statistics->getTickerCount(ticker);
+  };
+  std::printf("found %d %s, wasted %" PRIu64 "\n", found,
+              count(rocks::BLOOM_FILTER_USEFUL) > 0 ? "filtered" : "unfiltered",
+              count(rocks::BLOOM_FILTER_FULL_POSITIVE) -
+                  count(rocks::BLOOM_FILTER_FULL_TRUE_POSITIVE));
+}
+
+void Waste(const std::string& path, int keys, const std::string& policy) {
+  rocks::Options options;
+  ExitOnError(rocks::GetOptionsFromString(
+      rocks::ConfigOptions(), options,
+      "block_based_table_factory={filter_policy=" + policy + "}", &options));
+  LookUp(options, path, keys);
+}
+
+void Read(const std::string& path, int keys) {
+  const rocks::Options options = SavedOptions(path);
+  const auto& policy =
+      options.table_factory->GetOptions<rocks::BlockBasedTableOptions>()
+          ->filter_policy;
+  std::printf("policy %s\nmemtable %s\n",
+              policy != nullptr ? policy->ToString({}).c_str() : "none",
+              options.memtable_factory->ToString({}).c_str());
+  std::printf("listeners [%s]\n", ListenerNames(options).c_str());
+  LookUp(options, path, keys);
 }
 
 void Compact(const std::string& path, const std::string& output,
@@ -76,6 +94,11 @@ int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   if (arguments.at(0) == "compact") {
     aleph::test::Compact(arguments.at(1), arguments.at(2), arguments.at(3));
+    return EXIT_SUCCESS;
+  }
+  if (arguments[0] == "waste") {
+    aleph::test::Waste(arguments.at(1), std::stoi(arguments.at(2)),
+                       arguments.at(3));
     return EXIT_SUCCESS;
   }
   if (arguments.size() > 3) {

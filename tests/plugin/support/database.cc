@@ -70,6 +70,16 @@ ScratchFolder::ScratchFolder() : path_(testing::TempDir() + "aleph-XXXXXX") {
 
 ScratchFolder::~ScratchFolder() { std::filesystem::remove_all(path_); }
 
+MatrixFolder::MatrixFolder(const std::string& test) {
+  const char* shared = std::getenv("ALEPH_MATRIX_DIR");
+  path_ = shared != nullptr ? shared + ('/' + test) : scratch_.Path(test);
+  std::filesystem::create_directories(path_);
+}
+
+std::string MatrixFolder::Own() const {
+  return path_ + '/' + rocks::GetRocksVersionAsString();
+}
+
 Database::Database(const rocks::Options& options, const std::string& path)
     : path_(path.empty() ? scratch_.Path("db") : path) {
   Reopen(options);

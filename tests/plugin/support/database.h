@@ -19,10 +19,12 @@
 
 namespace aleph::test {
 
-// The two layouts, as values of `filter_policy`.
+// The layouts, as values of `filter_policy`.
 inline constexpr char kQuotient[] = "alephfilter:10";
 inline constexpr char kCompact[] =
     "{id=alephfilter;bits_per_key=10;layout=compact}";
+inline constexpr char kRibbon[] =
+    "{id=alephfilter;bits_per_key=10;layout=ribbon}";
 
 void Require(const rocks::Status& status);
 
@@ -55,6 +57,21 @@ class ScratchFolder {
   std::string Path(const std::string& name) const { return path_ + "/" + name; }
 
  private:
+  std::string path_;
+};
+
+// Where a test leaves databases for its runs under later releases of RocksDB.
+// Outside scripts/matrix, that is a scratch folder.
+class MatrixFolder {
+ public:
+  explicit MatrixFolder(const std::string& test);
+
+  const std::string& All() const { return path_; }
+  // A path in it that is named after this release.
+  std::string Own() const;
+
+ private:
+  ScratchFolder scratch_;
   std::string path_;
 };
 

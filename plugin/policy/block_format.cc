@@ -1,4 +1,4 @@
-#include "plugin/inspect/block_format.h"
+#include "plugin/policy/block_format.h"
 
 #include <rocksdb/filter_policy.h>
 
@@ -30,6 +30,8 @@ BlockFormat AlephFormatOf(std::string_view block) {
       return BlockFormat::kAlephQuotient;
     case Layout::kCompact:
       return BlockFormat::kAlephCompact;
+    case Layout::kRibbon:
+      break;
   }
   return BlockFormat::kUnknown;
 }
