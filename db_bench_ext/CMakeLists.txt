@@ -4,19 +4,21 @@ endif()
 find_package(CLI11 QUIET)
 find_package(jsoncpp QUIET)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp)
-if(NOT CLI11_FOUND OR NOT jsoncpp_FOUND OR NOT MUSTACHE_INCLUDE_DIR)
-  aleph_skip(db_bench_ext "it needs CLI11, JsonCpp and Kainjow's Mustache \
-(Debian: libcli11-dev libjsoncpp-dev libkainjow-mustache-dev)")
+find_package(Snappy QUIET)
+if(NOT CLI11_FOUND OR NOT jsoncpp_FOUND OR NOT MUSTACHE_INCLUDE_DIR OR NOT Snappy_FOUND)
+  aleph_skip(db_bench_ext "it needs CLI11, JsonCpp, Kainjow's Mustache and Snappy \
+(Debian: libcli11-dev libjsoncpp-dev libkainjow-mustache-dev libsnappy-dev)")
   return()
 endif()
 
 # All of db_bench_ext but main(), so that tests can link it. Each folder includes only from
-# those after it: catalog, advice, scenarios, tree, driver, data, report, cli, base.
+# those after it: catalog, check, advice, scenarios, tree, driver, data, report, cli, base.
 file(GLOB sources CONFIGURE_DEPENDS catalog.cc */*.cc)
 add_library(aleph_compare STATIC ${sources})
 target_include_directories(aleph_compare SYSTEM PRIVATE
   ${MUSTACHE_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(aleph_compare PUBLIC aleph_measure aleph_plot aleph_tree jsoncpp_lib PRIVATE CLI11::CLI11)
+target_link_libraries(aleph_compare PUBLIC aleph_measure aleph_plot aleph_tree jsoncpp_lib
+  PRIVATE CLI11::CLI11 Snappy::snappy)
 
 # Little optimisation keeps the build quick. The work that is timed runs in RocksDB, the plugin
 # and benchmarks/support, which are optimised. Two files use large header-only libraries, and are

@@ -1,6 +1,7 @@
 #include "db_bench_ext/catalog.h"
 
 #include "db_bench_ext/advice/from_db.h"
+#include "db_bench_ext/check/check.h"
 
 namespace aleph::bench {
 namespace {
@@ -14,6 +15,7 @@ the real db_bench with the same workload and seed for each.
   db_bench_ext --num=5000000 --benchmarks=fillrandom,readmissing --threads=2
   db_bench_ext --scenario=bits,cache --report=report.html
   db_bench_ext --from_db=/var/lib/app/db
+  db_bench_ext --from_db=/var/lib/app/db --check --expected_policy=alephfilter
   db_bench_ext --keys=keys.txt
 )";
 
@@ -43,7 +45,8 @@ std::vector<OwnFlag> OwnFlags() {
       {"filters", "LIST",
        "Any of none, bloom, ribbon, aleph and aleph-compact (the default); "
        "aleph-auto, aleph-budget and ribbon-budget (with bloom and ribbon, the "
-       "default for trees); or filter_policy strings such as alephfilter:12."},
+       "default for trees); aleph-ribbon-auto and aleph-ribbon-budget, which "
+       "have layout=ribbon; or filter_policy strings such as alephfilter:12."},
       {"bits_per_key", "N",
        "Bloom-equivalent bits per key, fractions allowed. Default: 10. The "
        "bits and tree scenarios take a list."},
@@ -84,8 +87,9 @@ std::vector<OwnFlag> OwnFlags() {
       {"version", "", "Show the versions of aleph and RocksDB."},
       {"help", "", "Show this."},
   };
-  const std::vector<OwnFlag> from_db = FromDbFlags();
-  flags.insert(flags.begin() + 1, from_db.begin(), from_db.end());
+  for (const std::vector<OwnFlag>& more : {CheckFlags(), FromDbFlags()}) {
+    flags.insert(flags.begin() + 1, more.begin(), more.end());
+  }
   return flags;
 }
 

@@ -7,6 +7,7 @@
 #include "benchmarks/support/interrupt.h"
 #include "db_bench_ext/base/files.h"
 #include "db_bench_ext/catalog.h"
+#include "db_bench_ext/check/check.h"
 #include "db_bench_ext/report/facts.h"
 #include "db_bench_ext/report/formats.h"
 #include "db_bench_ext/report/outputs.h"
@@ -39,9 +40,10 @@ int Main(const Strings& command_line) {
   }
   // Make exceeding the limit on file size a write error, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
+  CatchInterrupts();
+  if (flags.TakeSwitch("check")) return RunCheck(flags);
   const OutputFiles files(flags);
   Results results{GatherFacts(command_line), {}, {}};
-  CatchInterrupts();
   try {
     Plan plan(flags);
     PlanRun(plan);

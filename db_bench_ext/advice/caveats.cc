@@ -2,13 +2,16 @@
 
 #include <fmt/core.h>
 
+#include "db_bench_ext/base/prose.h"
+
 namespace aleph::bench {
 
 std::string SomeOf(const Strings& names, size_t most) {
-  if (names.size() <= most) return absl::StrJoin(names, ", ");
-  return fmt::format("{} and {} more",
-                     absl::StrJoin(names.begin(), names.begin() + most, ", "),
-                     names.size() - most);
+  Strings shown(names.begin(), names.begin() + std::min(most, names.size()));
+  for (std::string& name : shown) name = EscapedName(name);
+  const std::string list = absl::StrJoin(shown, ", ");
+  if (names.size() <= most) return list;
+  return fmt::format("{} and {} more", list, names.size() - most);
 }
 
 void Caveats::Add(const std::string& family, const std::string& text,
@@ -20,12 +23,13 @@ void Caveats::Add(const std::string& family, const std::string& text,
   if (!file.empty()) caveat->files.push_back(file);
 }
 
-Strings Caveats::Sentences() const {
+Strings Caveats::Sentences(size_t most_families) const {
   Strings sentences;
   for (const Caveat& caveat : caveats_) {
     const std::string files =
         caveat.files.empty() ? "" : " (" + SomeOf(caveat.files, 1) + ")";
-    sentences.push_back(fmt::format("{}{}: {}.", SomeOf(caveat.families, 3),
+    sentences.push_back(fmt::format("{}{}: {}.",
+                                    SomeOf(caveat.families, most_families),
                                     files, caveat.text));
   }
   return sentences;

@@ -1,5 +1,5 @@
-// Collects notes on what the advice had to estimate or leave out. A note that
-// applies to many column families or files is printed once.
+// Collects notes on column families and files, such as what the advice had to
+// estimate or leave out. A note that applies to many of them is printed once.
 
 #pragma once
 
@@ -10,7 +10,7 @@
 
 namespace aleph::bench {
 
-// "a, b, c" or, past `most`, "a, b and 5 more".
+// "a, b, c" or, past `most`, "a, b and 5 more". Escapes each name.
 std::string SomeOf(const Strings& names, size_t most);
 
 class Caveats {
@@ -20,7 +20,8 @@ class Caveats {
            const std::string& file = "");
 
   // Such as "users (000012.sst and 2 more): left out, as ...".
-  Strings Sentences() const;
+  Strings Sentences(size_t most_families = 3) const;
+  bool IsEmpty() const { return caveats_.empty(); }
   // The texts that concern one family.
   Strings Of(const std::string& family) const;
 

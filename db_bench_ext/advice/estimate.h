@@ -1,5 +1,5 @@
 // Estimates the memory and wasted reads of one column family's filters, as they
-// are today and with aleph's rates by level.
+// are today, with aleph's rates by level and with RocksDB's Ribbon filter.
 
 #pragma once
 
@@ -14,6 +14,7 @@ namespace aleph::bench {
 struct Proposal : Cost {
   std::string policy;
   bool worthwhile = false;
+  bool in_use = false;  // Whether the family's policy is already of this kind.
 };
 
 struct Advice {
@@ -22,10 +23,19 @@ struct Advice {
   std::string filter;
   size_t files = 0;
   double keys = 0;
+  // False if the options put nothing in a filter, so that no policy would help.
+  bool filterable = true;
+  // The wasted reads are under the policy in the OPTIONS file, and include
+  // those of files whose filters are missing or do not work.
   Cost today;
-  // alephfilter:N:auto, with N chosen to waste as many reads as today. If the
-  // family has no filter today, N is the `usual_bits` given to Advise().
+  // Set if today's wasted reads are unlike those over time: what Bloom would
+  // then waste at the advised setting, which `auto` aims at.
+  std::optional<double> usual_bloom_reads;
+  // alephfilter:N:auto, with N chosen to waste as many reads as today's filters
+  // were meant to. If there are none, N is the policy's setting, or else the
+  // `usual_bits` given to Advise().
   Proposal automatic;
+  Proposal ribbon;  // With the same N.
   // A budget that takes as much memory as today. Empty with no filter today.
   std::optional<Proposal> budget;
 };

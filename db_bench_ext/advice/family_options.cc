@@ -4,7 +4,6 @@
 #include <absl/strings/str_replace.h>
 #include <rocksdb/utilities/options_util.h>
 
-#include "benchmarks/support/policy_text.h"
 #include "db_bench_ext/base/files.h"
 
 namespace aleph::bench {
@@ -16,20 +15,27 @@ int NumberOr(const std::string& text, int fallback, int least, int most) {
                                          : fallback;
 }
 
+// The name of the newest OPTIONS file, or "" if there is none.
+std::string NewestOptions(const std::string& folder) {
+  std::string name;
+  rocksdb::GetLatestOptionsFileName(folder, rocksdb::Env::Default(), &name)
+      .PermitUncheckedError();
+  return name;
+}
+
 }  // namespace
 
 DatabaseOptions::DatabaseOptions(const std::string& folder) {
-  std::string name;
-  if (!rocksdb::GetLatestOptionsFileName(folder, rocksdb::Env::Default(), &name)
-           .ok()) {
-    return;
-  }
-  const Strings families =
-      absl::StrSplit(ReadFile(folder + '/' + name), "\n[CFOptions ");
-  for (const std::string& text : families) {
-    const absl::string_view heading = text.c_str();
-    by_heading_[std::string(absl::StripAsciiWhitespace(
-        heading.substr(0, heading.find('\n'))))] = OptionsFile(text).Values();
+  if (NewestOptions(folder).empty()) return;
+  const Strings parts =
+      absl::StrSplit(ReadNewestFile([&] {
+                       return folder + '/' + NewestOptions(folder);
+                     }).second,
+                     "\n[CFOptions ");
+  database_ = OptionsFile(parts[0]).Values();
+  for (const absl::string_view text : parts) {
+    by_heading_[std::string(absl::StripAsciiWhitespace(text.substr(
+        0, text.find('\n'))))] = OptionsFile(std::string(text)).Values();
   }
 }
 
@@ -43,13 +49,22 @@ std::optional<FamilyOptions> DatabaseOptions::Of(
   const auto found = by_heading_.find('"' + escaped + "\"]");
   if (found == by_heading_.end()) return std::nullopt;
   OptionMap values = found->second;
+  values.insert(database_.begin(), database_.end());
   const auto is_on = [&](const char* name) { return values[name] == "true"; };
 
   FamilyOptions options;
-  const measure::ParsedPolicy policy =
-      measure::ParsePolicy(values["filter_policy"]);
-  options.bits_per_key = policy.bloom_bits;
-  options.rates_by_level = policy.rates_by_level;
+  if (values.count("filter_policy") != 0) {
+    options.policy = NamedPolicy(values["filter_policy"]);
+  }
+  options.has_listener =
+      absl::StrContains(values["listeners"], "alephlistener");
+  options.takes_policy =
+      !Contains({"PlainTable", "CuckooTable"}, values["table_factory"]);
+  const Strings release = absl::StrSplit(values["rocksdb_version"], '.');
+  options.reads_per_block = NumberOr(release[0], 7, 0, 7) < 7;
+  options.whole_keys = values["whole_key_filtering"] != "false";
+  options.has_extractor =
+      !Contains({"", "nullptr"}, values["prefix_extractor"]);
   options.leveled = values["compaction_style"] == "kCompactionStyleLevel";
   options.level0_trigger =
       NumberOr(values["level0_file_num_compaction_trigger"], 4, 1, 1 << 30);

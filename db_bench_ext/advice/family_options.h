@@ -10,14 +10,32 @@
 #include <optional>
 #include <string>
 
+#include "benchmarks/support/policy_text.h"
 #include "db_bench_ext/driver/options_file.h"
 
 namespace aleph::bench {
 
+// A value of filter_policy. The default stands for one that is not known.
+struct NamedPolicy : measure::ParsedPolicy {
+  NamedPolicy() = default;
+  explicit NamedPolicy(const std::string& value)
+      : ParsedPolicy(measure::ParsePolicy(value)), text(value) {}
+
+  std::string text;
+};
+
 struct FamilyOptions {
-  std::optional<double> bits_per_key;  // Bloom-equivalent, if the policy says.
-  // Whether the policy already has auto_rates or a budget.
-  bool rates_by_level = false;
+  // Whether anything goes into a filter.
+  bool HasFilterKeys() const { return whole_keys || has_extractor; }
+
+  NamedPolicy policy;
+  bool has_listener = false;  // alephlistener
+  // False for the plain and cuckoo tables, which take no filter policy.
+  bool takes_policy = true;
+  // False if a RocksDB from 7.0 on saved the options.
+  bool reads_per_block = true;
+  bool whole_keys = true;
+  bool has_extractor = false;
   bool leveled = true;
   bool fifo = false;
   int level0_trigger = 4;
@@ -39,6 +57,7 @@ class DatabaseOptions {
   std::optional<FamilyOptions> Of(const std::string& family) const;
 
  private:
+  OptionMap database_;  // The sections Version and DBOptions.
   std::map<std::string, OptionMap> by_heading_;
 };
 

@@ -22,6 +22,19 @@ std::optional<int64_t> TakeSampleKeys(Flags& flags) {
   return ParseInteger("sample", *text, 0, kLargestCount);
 }
 
+void RequireFiles(const Survey& survey, const std::string& folder) {
+  const auto& families = survey.families;
+  if (absl::c_any_of(families, [](auto& f) { return !f.files.empty(); })) {
+    return;
+  }
+  for (const SurveyedFamily& family : families) {
+    if (family.unread.empty()) continue;
+    Fail("none of the files in {} could be read. Of {}: {}.", folder,
+         family.unread[0].first, family.unread[0].second);
+  }
+  Fail("the database in {} has no SST file yet. Flush it first.", folder);
+}
+
 void ListEveryFile(const Survey& survey, Section& section) {
   section.listing = {
       {"file", "column family", "level", "entries", "filter", "filter bytes"}};
@@ -71,7 +84,8 @@ void PlanFromDb(Plan& plan, const std::string& folder) {
 
   const auto survey = std::make_shared<Survey>(
       SurveyDatabase(folder, flags.TakeList("db_paths"),
-                     every_filter ? UINT64_MAX : kUsualFilterBytes));
+                     every_filter ? kEveryFilter : kUsualFilterBytes));
+  RequireFiles(*survey, folder);
   std::map<double, Strings> families_by_bits;
   for (const SurveyedFamily& family : survey->families) {
     const double bits =

@@ -6,6 +6,8 @@
 
 #include "benchmarks/support/interrupt.h"
 #include "benchmarks/support/paired_timer.h"
+#include "db_bench_ext/advice/faults.h"
+#include "db_bench_ext/base/prose.h"
 #include "db_bench_ext/data/coding.h"
 #include "db_bench_ext/data/sst_keys.h"
 #include "db_bench_ext/scenarios/builds.h"
@@ -116,9 +118,9 @@ class Sampler {
   // `files` are one level of the family with this index.
   Group MeasureLevel(size_t family, std::vector<SurveyedFile*> files) {
     const std::vector<Tally> blank(section_.candidates.size());
-    Group level{
-        fmt::format("{}, level {}", files[0]->family->name, files[0]->level),
-        blank, files.size()};
+    Group level{fmt::format("{}, level {}", EscapedName(files[0]->family->name),
+                            files[0]->level),
+                blank, files.size()};
     absl::c_stable_sort(files,
                         [](auto* a, auto* b) { return a->keys > b->keys; });
     double wanted = 0;
@@ -130,7 +132,8 @@ class Sampler {
       SurveyedFile& file = *files[i];
       const double room = i < level_files_ ? level_keys_ - level.built_keys : 0;
       level.estimated = level.estimated || room < file.keys;
-      if (room > 0 && file.keys != 0) {
+      const bool any_keys = file.whole_keys || !file.prefix_extractor.empty();
+      if (room > 0 && file.keys != 0 && any_keys) {
         const measure::KeyList keys = KeysOf(file, room);
         const size_t queries =
             kAbsentKeys * std::clamp(keys.size() / wanted, 0.1, 1.0);
@@ -139,7 +142,8 @@ class Sampler {
         level.queries += queries;
       }
       level.columns[0].Add(
-          {file.keys, 1.0 * file.filter.bytes, file.keys * file.rate});
+          {file.keys, 1.0 * file.filter.bytes,
+           file.keys * RateToday(file, survey_.families[family])});
     }
     for (size_t i = 1; i < built.size() && level.built_keys != 0; ++i) {
       level.columns[i].Add(built[i], level.columns[0].keys / level.built_keys);

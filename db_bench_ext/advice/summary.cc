@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "db_bench_ext/advice/estimate.h"
+#include "db_bench_ext/advice/faults.h"
 #include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/base/prose.h"
 
 namespace aleph::bench {
 namespace {
@@ -43,33 +46,39 @@ Advice Combined(const std::string& name, const std::vector<Advice>& parts) {
     };
     add(all.today, part.today);
     add(all.automatic, part.automatic);
+    add(all.ribbon, part.ribbon);
     add(*all.budget, *part.budget);
+    if (part.usual_bloom_reads) all.usual_bloom_reads = NAN;
   }
   return all;
 }
 
 Strings CostRow(const Advice& advice, bool has_caveat) {
   const Cost& today = advice.today;
-  const bool filtered = today.bytes != 0;
-  return {advice.family + (has_caveat ? "*" : ""),
-          advice.filter,
-          fmt::format("{:.1f}", 8 * today.bytes / advice.keys),
-          Memory(today.bytes),
-          PerThousand(today.wasted_reads),
-          Memory(advice.automatic.bytes),
-          filtered ? fmt::format(
-                         "{}%", std::lround(100 - 100 * advice.automatic.bytes /
-                                                      today.bytes))
-                   : "-",
-          filtered ? PerThousand(advice.budget->wasted_reads) : "-"};
+  const auto saves = [&](const Proposal& proposal) -> std::string {
+    if (!advice.budget) return "-";
+    return fmt::format("{}%",
+                       std::lround(100 - 100 * proposal.bytes / today.bytes));
+  };
+  return {
+      EscapedName(advice.family) + (has_caveat ? "*" : ""),
+      advice.filter,
+      fmt::format("{:.1f}", 8 * today.bytes / advice.keys),
+      Memory(today.bytes),
+      (advice.usual_bloom_reads ? "~" : "") + PerThousand(today.wasted_reads),
+      saves(advice.ribbon),
+      advice.filterable ? Memory(advice.automatic.bytes) : "-",
+      saves(advice.automatic),
+      advice.budget ? PerThousand(advice.budget->wasted_reads) : "-"};
 }
 
 // `advice` has the largest filters first.
 std::vector<Strings> CostTable(const std::vector<Advice>& advice, size_t shown,
                                const Caveats& caveats) {
-  std::vector<Strings> rows = {{"", "today", "", "", "", "auto", "", "budget"},
-                               {"family", "filter", "bits/key", "memory",
-                                "wasted", "memory", "saves", "wasted"}};
+  std::vector<Strings> rows = {
+      {"", "today", "", "", "", "ribbon", "auto", "", "budget"},
+      {"family", "filter", "bits/key", "memory", "wasted", "saves", "memory",
+       "saves", "wasted"}};
   std::vector<Advice> filtered;
   std::vector<Advice> others;
   for (size_t i = 0; i < advice.size(); ++i) {
@@ -85,8 +94,7 @@ std::vector<Strings> CostTable(const std::vector<Advice>& advice, size_t shown,
         Combined(fmt::format("{} others", others.size()), others), false));
   }
   if (advice.size() > 1 && !filtered.empty()) {
-    rows.push_back(
-        CostRow(Combined("total", filtered), !caveats.Sentences().empty()));
+    rows.push_back(CostRow(Combined("total", filtered), !caveats.IsEmpty()));
   }
   return rows;
 }
@@ -95,11 +103,13 @@ std::vector<Strings> CostTable(const std::vector<Advice>& advice, size_t shown,
 // combined in the last line.
 std::vector<Strings> PolicyTable(const std::vector<Advice>& advice,
                                  size_t shown) {
-  const auto policies = [](const Advice& one, const std::string& label) {
-    Strings row = {label, "no gain", one.budget ? "no gain" : "-"};
-    if (one.automatic.worthwhile) row[1] = one.automatic.policy;
-    if (one.budget && one.budget->worthwhile) row[2] = one.budget->policy;
-    return row;
+  const auto cell = [](const Proposal& proposal) -> std::string {
+    if (proposal.in_use) return "in use";
+    return proposal.worthwhile ? proposal.policy : "no gain";
+  };
+  const auto policies = [&](const Advice& one, const std::string& label) {
+    return Strings{EscapedName(label), cell(one.automatic),
+                   one.budget ? cell(*one.budget) : "-"};
   };
   std::map<Strings, size_t> counts;
   for (const Advice& one : advice) ++counts[policies(one, "")];
@@ -121,28 +131,99 @@ std::vector<Strings> PolicyTable(const std::vector<Advice>& advice,
   return rows;
 }
 
+// Empty if no family would gain from another policy.
 std::string Recommendation(const std::vector<Advice>& advice) {
   double bytes = 0;
-  double saved = 0;
-  bool any = false;
+  double auto_saves = 0;
+  double ribbon_saves = 0;
+  bool any_auto = false;
+  bool any_budget = false;
+  std::set<std::string> ribbons;
   for (const Advice& one : advice) {
     bytes += one.today.bytes;
-    any = any || one.automatic.worthwhile ||
-          (one.budget && one.budget->worthwhile);
-    if (one.budget && one.automatic.worthwhile) {
-      saved += one.today.bytes - one.automatic.bytes;
+    any_auto = any_auto || one.automatic.worthwhile;
+    any_budget = any_budget || (one.budget && one.budget->worthwhile);
+    if (one.ribbon.worthwhile) ribbons.insert(one.ribbon.policy);
+    const auto saving = [&](const Proposal& proposal) {
+      return proposal.worthwhile
+                 ? std::max(one.today.bytes - proposal.bytes, 0.0)
+                 : 0;
+    };
+    auto_saves += saving(one.automatic);
+    ribbon_saves += saving(one.ribbon);
+  }
+  if (!any_auto && !any_budget) return "";
+
+  Strings words;
+  if (auto_saves > bytes / 20) {
+    words.push_back(fmt::format("Use auto to save about {} of {} ({:.0f}%).",
+                                Memory(auto_saves), Memory(bytes),
+                                100 * auto_saves / bytes));
+  } else if (any_auto) {
+    words.emplace_back("Use auto.");
+  }
+  if (!ribbons.empty()) {
+    words.push_back(fmt::format(
+        "With no plugin, {} {}.",
+        ribbons.size() == 1 ? *ribbons.begin()
+                            : "ribbonfilter:N:-1 at auto's N",
+        ribbon_saves == 0
+            ? "wastes as few reads"
+            : fmt::format("saves {:.0f}%", 100 * ribbon_saves / bytes)));
+  }
+  if (any_budget) {
+    words.emplace_back(
+        "Budget wastes fewer reads, but loses to auto where filters overflow "
+        "the block cache.");
+  }
+  words.emplace_back(
+      "For aleph, add listeners=alephlistener to the database's options, and "
+      "set filter_policy to:");
+  return absl::StrJoin(words, " ");
+}
+
+// What to say if no other policy would gain anything, and nothing is at fault.
+std::string ReasonToKeep(const std::vector<Advice>& advice) {
+  if (absl::c_none_of(advice, [](const Advice& a) { return a.filterable; })) {
+    return "No filter policy can help with these options.";
+  }
+  const auto in_use = [](const Advice& one) {
+    return one.automatic.in_use || (one.budget && one.budget->in_use);
+  };
+  return absl::c_any_of(advice, in_use)
+             ? "Keep today's filters: the advised policy is already set. Older "
+               "files get it as compactions rewrite them."
+             : "Keep today's filters: there is little to gain.";
+}
+
+// Explains the mark on today's wasted reads. Empty if no family has it.
+std::string MomentNote(const std::vector<Advice>& advice, size_t shown) {
+  Strings figures;
+  for (const Advice& one : advice) {
+    if (!one.usual_bloom_reads || figures.size() == shown) continue;
+    figures.push_back(fmt::format("{} in {}",
+                                  PerThousand(*one.usual_bloom_reads),
+                                  EscapedName(one.family)));
+  }
+  if (figures.empty()) return "";
+  return fmt::format(
+      "~ One moment's figure, with level 0 empty or the sorted runs unusually "
+      "many or few. Do not compare it with another moment's. While writes go "
+      "on, Bloom and auto both average about {}, or more if writes go where "
+      "only the last level has keys.",
+      absl::StrJoin(figures, ", "));
+}
+
+Caveats FaultsOf(const Survey& survey) {
+  Caveats faults;
+  for (const SurveyedFamily& family : survey.families) {
+    const NamedPolicy& policy = family.options.policy;
+    for (const SurveyedFile& file : family.files) {
+      NoteFault(StateOf(file, family, policy), file, policy, kPolicyInUse,
+                faults);
     }
   }
-  if (!any) return "";
-  if (saved == 0) {
-    return "To waste fewer reads, add listeners=alephlistener to the "
-           "database's options, and set filter_policy to:";
-  }
-  return fmt::format(
-      "Use auto to save about {} of {} ({:.0f}%), or budget if reads matter "
-      "more than memory. Add listeners=alephlistener to the database's "
-      "options, and set filter_policy to:",
-      Memory(saved), Memory(bytes), 100 * saved / bytes);
+  return faults;
 }
 
 void RecordFigures(const Advice& advice, Section& section) {
@@ -157,6 +238,7 @@ void RecordFigures(const Advice& advice, Section& section) {
   record(0, advice.today);
   record(1, advice.automatic);
   if (advice.budget) record(2, *advice.budget);
+  record(3, advice.ribbon);
 }
 
 Json::Value CostRecord(const Cost& cost) {
@@ -170,24 +252,35 @@ Json::Value ProposalRecord(const Proposal& proposal) {
   Json::Value record = CostRecord(proposal);
   record["estimate"] = true;
   record["filter_policy"] = proposal.policy;
-  record["listeners"] = "alephlistener";
+  record["in_use"] = proposal.in_use;
   record["worthwhile"] = proposal.worthwhile;
   return record;
 }
 
-Json::Value AdviceRecord(const Advice& advice, const Caveats& caveats) {
+Json::Value TextsRecord(const Strings& texts) {
+  Json::Value record = Json::arrayValue;
+  for (const std::string& text : texts) record.append(text);
+  return record;
+}
+
+Json::Value AdviceRecord(const Advice& advice, const Caveats& caveats,
+                         const Caveats& faults) {
   Json::Value record;
   record["family"] = advice.family;
   record["files"] = Json::UInt64{advice.files};
   record["keys"] = Json::Int64{std::llround(advice.keys)};
   record["today"] = CostRecord(advice.today);
   record["today"]["filter"] = advice.filter;
+  record["today"]["one_moment"] = advice.usual_bloom_reads.has_value();
+  record["ribbon"] = ProposalRecord(advice.ribbon);
   record["auto"] = ProposalRecord(advice.automatic);
-  if (advice.budget) record["budget"] = ProposalRecord(*advice.budget);
-  record["caveats"] = Json::arrayValue;
-  for (const std::string& text : caveats.Of(advice.family)) {
-    record["caveats"].append(text);
+  record["auto"]["listeners"] = "alephlistener";
+  if (advice.budget) {
+    record["budget"] = ProposalRecord(*advice.budget);
+    record["budget"]["listeners"] = "alephlistener";
   }
+  record["caveats"] = TextsRecord(caveats.Of(advice.family));
+  record["faults"] = TextsRecord(faults.Of(advice.family));
   return record;
 }
 
@@ -205,7 +298,7 @@ void WriteSummary(Survey& survey, double usual_bits, bool in_full,
     for (const SurveyedFile& file : family.files) keys += file.keys;
     if (const auto one = Advise(family, usual_bits, caveats)) {
       advice.push_back(*one);
-      if (one->budget) continue;
+      if (one->budget || !one->filterable) continue;
       caveats.Add(family.name,
                   "has no filter, so it is not in the total. Auto would cut "
                   "its wasted reads to " +
@@ -218,27 +311,36 @@ void WriteSummary(Survey& survey, double usual_bits, bool in_full,
     return a.today.bytes > b.today.bytes;
   });
 
-  section.candidates = {"today", "auto (estimate)", "budget (estimate)"};
+  section.candidates = {"today", "auto (estimate)", "budget (estimate)",
+                        "ribbon (estimate)"};
+  const Caveats faults = FaultsOf(survey);
   section.notes = caveats.Sentences();
   section.fields["families"] = Json::arrayValue;
   for (const Advice& one : advice) {
     RecordFigures(one, section);
-    section.fields["families"].append(AdviceRecord(one, caveats));
+    section.fields["families"].append(AdviceRecord(one, caveats, faults));
   }
 
   const size_t shown = in_full ? SIZE_MAX : kFamiliesOnScreen;
-  section.lead = {
+  for (const std::string& fault : faults.Sentences(shown)) {
+    section.lead.push_back({"FAULT: " + fault});
+  }
+  section.lead.push_back(
       {fmt::format(
            "{} keys in {} SST {}. Wasted: the reads wasted by 1,000 lookups of "
-           "absent keys. Auto wastes as many as today, and budget takes the "
-           "same memory; both are estimates, for when every file has been "
+           "absent keys. Ribbon and auto waste as many as {}, and budget takes "
+           "the same memory; all are estimates, for when every file has been "
            "rewritten.",
-           Scaled(keys, ""), files, files == 1 ? "file" : "files"),
-       CostTable(advice, shown, caveats)}};
+           Scaled(keys, ""), files, files == 1 ? "file" : "files",
+           faults.IsEmpty() ? "today" : "today's filters should"),
+       CostTable(advice, shown, caveats)});
+  if (const std::string note = MomentNote(advice, shown); !note.empty()) {
+    section.lead.push_back({note});
+  }
   if (const std::string words = Recommendation(advice); !words.empty()) {
     section.lead.push_back({words, PolicyTable(advice, shown)});
-  } else {
-    section.lead.push_back({"Keep today's filters: there is little to gain."});
+  } else if (faults.IsEmpty()) {
+    section.lead.push_back({ReasonToKeep(advice)});
   }
   Strings closing;
   for (const std::string& note : section.notes) closing.push_back("* " + note);

@@ -7,12 +7,16 @@
 #include <future>
 #include <tuple>
 
+#include "aleph/rocksdb.h"
 #include "benchmarks/support/interrupt.h"
 #include "core/bloom_model.h"
 #include "db_bench_ext/base/fail.h"
 
 namespace aleph::bench {
 namespace {
+
+constexpr const char* kRemoved =
+    "a compaction removed it meanwhile. A checkpoint holds still";
 
 // Returns why the file is left out, or "" if `read` succeeded.
 template <typename Read>
@@ -21,32 +25,61 @@ std::string TryReading(const LiveFile& file, const Read& read) {
     read();
     return "";
   } catch (const std::runtime_error& error) {
-    if (!std::filesystem::exists(file.path)) {
-      return "a compaction removed it meanwhile. A checkpoint holds still";
-    }
-    return error.what();
+    return std::filesystem::exists(file.path) ? error.what() : kRemoved;
   }
 }
 
-// Returns why each file could not be read, or "". It uses 16 threads, because a
-// terabyte is some 16,000 files, and most of the time is spent waiting for I/O.
-Strings ReadAllFacts(std::vector<SurveyedFile>& files) {
+struct Reading {
+  TableFacts facts;
+  std::string failure;
+};
+using Readings = std::map<std::string, Reading>;  // By path.
+
+// Adds the files that `readings` lacks. It uses 16 threads, because a terabyte
+// is some 16,000 files, and most of the time is spent waiting for I/O.
+void ReadNewFiles(const std::vector<LiveFile>& files, bool with_filters,
+                  Readings& readings) {
   constexpr size_t kThreads = 16;
-  Strings failures(files.size());
+  std::vector<std::pair<const LiveFile*, Reading*>> jobs;
+  for (const LiveFile& file : files) {
+    const auto [place, is_new] = readings.try_emplace(file.path);
+    if (is_new) jobs.emplace_back(&file, &place->second);
+  }
+  const auto read = [&](const LiveFile& file, Reading& reading) {
+    reading.failure = TryReading(file, [&] {
+      reading.facts = ReadFacts(file);
+      FileFilter& filter = reading.facts.filter;
+      if (with_filters && filter.bytes != 0) ReadFilterBlocks(file, filter);
+    });
+  };
   std::atomic<size_t> next = 0;
-  std::vector<std::future<void>> threads(std::min(kThreads, files.size()));
+  std::vector<std::future<void>> threads(std::min(kThreads, jobs.size()));
   for (std::future<void>& thread : threads) {
     thread = std::async(std::launch::async, [&] {
-      for (size_t i = next++; i < files.size(); i = next++) {
+      for (size_t i = next++; i < jobs.size(); i = next++) {
         ThrowIfInterrupted();
-        failures[i] = TryReading(files[i], [&] {
-          static_cast<TableFacts&>(files[i]) = ReadFacts(files[i]);
-        });
+        read(*jobs[i].first, *jobs[i].second);
       }
     });
   }
   for (std::future<void>& thread : threads) thread.get();
-  return failures;
+}
+
+// If a compaction removes a file before it has been read, lists the files again
+// and reads the new ones.
+Database ReadWholeDatabase(const std::string& folder,
+                           const Strings& more_folders, bool with_filters,
+                           Readings& readings) {
+  for (int listings = 1;; ++listings) {
+    Database database = ReadDatabase(folder, more_folders);
+    ReadNewFiles(database.files, with_filters, readings);
+    const auto removed = [&](const LiveFile& file) {
+      return readings[file.path].failure == kRemoved;
+    };
+    if (listings == kMostListings || absl::c_none_of(database.files, removed)) {
+      return database;
+    }
+  }
 }
 
 // RocksDB ends a filter partition when either it or the index partition is
@@ -109,30 +142,33 @@ class FilterReader {
   std::map<Similarity, FileFilter> read_;
 };
 
-// Sets each file's rate. A damaged or third-party filter gets the mean rate of
-// the family's other files, or failing that Bloom's rate at its size.
+// Sets each file's rate. A filter that is damaged, matches everything or is a
+// third party's gets the mean rate of the family's other files, or failing that
+// the rate of the policy's setting, or Bloom's rate at its size.
 void AssignRates(SurveyedFamily& family, Caveats& caveats) {
+  const auto shows_rate = [](const SurveyedFile& file) {
+    return !std::isnan(file.filter.rate) && !file.MatchesEverything();
+  };
   double keys = 0;
   double matches = 0;
   for (const SurveyedFile& file : family.files) {
-    if (std::isnan(file.filter.rate)) continue;
+    if (!shows_rate(file)) continue;
     keys += file.keys;
     matches += file.keys * file.filter.rate;
   }
   for (SurveyedFile& file : family.files) {
     if (file.filter.bytes == 0) continue;
     file.rate = file.filter.rate;
-    if (!std::isnan(file.rate)) continue;
-    const double bits =
-        std::clamp(8 * file.filter.bytes / std::max(file.keys, 1.0),
-                   internal::kLeastBloomBits, internal::kMostBloomBits);
+    if (shows_rate(file)) continue;
+    double bits = 8 * file.filter.bytes / std::max(file.keys, 1.0);
+    if (!file.third_party) {
+      bits = family.options.policy.bloom_bits.value_or(
+          file.MatchesEverything() ? FilterPolicyOptions().bits_per_key : bits);
+    }
+    bits =
+        std::clamp(bits, internal::kLeastBloomBits, internal::kMostBloomBits);
     file.rate = keys != 0 ? matches / keys : internal::BloomRate(bits);
-    if (!file.filter.error.empty()) {
-      caveats.Add(family.name,
-                  "the filter block is damaged, so its rate is a guess. A "
-                  "compaction of the file writes a new one",
-                  file.name);
-    } else {
+    if (file.third_party && file.filter.error.empty()) {
       caveats.Add(family.name,
                   "the rate of " + file.policy +
                       " is unknown here, and is taken from the family's other "
@@ -144,36 +180,39 @@ void AssignRates(SurveyedFamily& family, Caveats& caveats) {
 
 }  // namespace
 
+bool SurveyedFile::MatchesEverything() const {
+  // No setting asks for a rate above 0.9.
+  return filter.rate > 0.95 ||
+         filter.bytes_by_format.count(internal::BlockFormat::kMatchAll) != 0;
+}
+
 Survey SurveyDatabase(const std::string& folder, const Strings& more_folders,
                       uint64_t filter_bytes) {
-  const Database database = ReadDatabase(folder, more_folders);
-  if (database.files.empty()) {
-    Fail("the database in {} has no SST file yet. Flush it first.", folder);
-  }
-  std::vector<SurveyedFile> files;
-  files.reserve(database.files.size());
-  for (const LiveFile& file : database.files) files.push_back({file, {}});
-  Strings failures = ReadAllFacts(files);
-
+  const bool every_filter = filter_bytes == kEveryFilter;
+  Readings readings;
+  Database database =
+      ReadWholeDatabase(folder, more_folders, every_filter, readings);
   const DatabaseOptions all_options(folder);
   FilterReader filters(filter_bytes);
   Survey survey;
-  size_t i = 0;
+  auto live = database.files.begin();
   for (const auto& listed : database.families) {
     const auto options = all_options.Of(listed->name);
-    SurveyedFamily family{*listed, options.value_or(FamilyOptions())};
+    SurveyedFamily family{*listed, options.value_or(FamilyOptions()),
+                          options.has_value()};
     const auto caveat = [&](const std::string& text, const std::string& file) {
       survey.caveats.Add(family.name, text, file);
     };
     if (!options) caveat("not in an OPTIONS file, so defaults are assumed", "");
-    for (; i < files.size() && files[i].family == listed; ++i) {
+    for (; live != database.files.end() && live->family == listed; ++live) {
       ThrowIfInterrupted();
-      SurveyedFile& file = files[i];
+      Reading& reading = readings[live->path];
+      SurveyedFile file{std::move(*live), std::move(reading.facts)};
       file.keys_counted = file.filter.keys != 0;
       file.keys = file.keys_counted ? file.filter.keys : file.table_keys;
       file.partitions = PartitionsOf(file, family.options);
-      if (failures[i].empty() && file.filter.bytes != 0) {
-        failures[i] = TryReading(file, [&] {
+      if (!every_filter && reading.failure.empty() && file.filter.bytes != 0) {
+        reading.failure = TryReading(file, [&] {
           file.filter_read = filters.Fill(file);
           if (file.filter_read) return;
           caveat(
@@ -182,18 +221,19 @@ Survey SurveyDatabase(const std::string& folder, const Strings& more_folders,
               file.name);
         });
       }
-      if (failures[i].empty()) {
-        family.files.push_back(file);
+      if (reading.failure.empty()) {
+        family.files.push_back(std::move(file));
       } else {
-        caveat("left out, as " + failures[i], file.name);
+        caveat("left out, as " + reading.failure, file.name);
+        family.unread.emplace_back(file.name, reading.failure);
       }
+    }
+    if (!options && !family.files.empty()) {
+      family.options.whole_keys = family.files[0].whole_keys;
+      family.options.has_extractor = !family.files[0].prefix_extractor.empty();
     }
     AssignRates(family, survey.caveats);
     survey.families.push_back(std::move(family));
-  }
-  if (!Contains(failures, "")) {
-    Fail("none of the files could be read. Of {}: {}.", files[0].path,
-         failures[0]);
   }
   return survey;
 }

@@ -1,9 +1,13 @@
 #include "db_bench_ext/advice/tree_costs.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <utility>
 
+#include "core/bloom_model.h"
 #include "core/builder/block_builder.h"
 #include "core/levels/tracker.h"
 
@@ -33,7 +37,38 @@ BlockBuilder BuilderAt(double rate) {
       {std::max(rate, BlockBuilder::kMinRate), Layout::kCompact});
 }
 
-uint64_t KeysPerBlock(const BlockBuilder& builder, const SurveyedFile& file) {
+// Gives the estimates of a BlockBuilder for RocksDB's Ribbon builder.
+class RibbonSizes {
+ public:
+  explicit RibbonSizes(double bits)
+      : policy_(RibbonPolicy(bits)), builder_(policy_.NewBuilder()) {}
+
+  uint64_t EstimateKeys(uint64_t bytes) const {
+    return builder_->ApproximateNumEntries(bytes);
+  }
+
+  // The builder has no such method, so this is a binary search.
+  uint64_t EstimateBytes(uint64_t keys) const {
+    uint64_t low = 0;
+    uint64_t high = (keys * internal::kMostBloomBits) / 8 + 4096;
+    while (low < high) {
+      const uint64_t middle = (low + high) / 2;
+      if (EstimateKeys(middle) >= keys) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
+  }
+
+ private:
+  const measure::Policy policy_;
+  const std::unique_ptr<rocksdb::FilterBitsBuilder> builder_;
+};
+
+template <typename Builder>
+uint64_t KeysPerBlock(const Builder& builder, const SurveyedFile& file) {
   const auto keys = static_cast<uint64_t>(file.keys);
   if (file.partitions.bytes == 0) return keys;
   return std::clamp<uint64_t>(builder.EstimateKeys(file.partitions.bytes), 1,
@@ -41,7 +76,8 @@ uint64_t KeysPerBlock(const BlockBuilder& builder, const SurveyedFile& file) {
 }
 
 // The size of a file's filter from this builder.
-double FileBytes(const BlockBuilder& builder, const SurveyedFile& file) {
+template <typename Builder>
+double FileBytes(const Builder& builder, const SurveyedFile& file) {
   const auto keys = static_cast<uint64_t>(file.keys);
   if (file.partitions.bytes == 0) return builder.EstimateBytes(keys);
   const auto partition = [&](uint64_t count) {
@@ -142,6 +178,10 @@ bool BytesShowOrder(const std::vector<SurveyedFile>& files) {
 
 }  // namespace
 
+std::string RibbonPolicy(double bits) {
+  return fmt::format("ribbonfilter:{}:-1", bits);
+}
+
 TreeCosts::TreeCosts(std::vector<SurveyedFile> files, FamilyOptions options)
     : options_(std::move(options)) {
   absl::c_stable_sort(files, [](const auto& a, const auto& b) {
@@ -187,6 +227,22 @@ TreeCosts::TreeCosts(std::vector<SurveyedFile> files, FamilyOptions options)
     groups_.back().lookups += lookups;
     groups_.back().files.push_back(std::move(file));
   }
+}
+
+double TreeCosts::FiltersUsuallyAsked() const {
+  // Level 0 alone says nothing of the tree that will come of it.
+  if (one_rate_ || spans_[0].level == 0) return asked_;
+  // A peer that matches every key wastes one read for each filter asked.
+  return UnderWrites(RateGoal::OfRate(1), spans_, options_).usual_peer_waste;
+}
+
+Cost TreeCosts::EstimateRibbon(double bits) const {
+  const RibbonSizes sizes(bits);
+  Cost cost{0, asked_ * internal::BloomRate(bits)};
+  for (const Group& group : groups_) {
+    for (const auto& file : group.files) cost.bytes += FileBytes(sizes, file);
+  }
+  return cost;
 }
 
 Cost TreeCosts::Estimate(const RateGoal& goal) const {

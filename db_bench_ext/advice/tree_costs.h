@@ -1,15 +1,19 @@
 // Computes the memory and wasted reads of one column family's filters, as they
-// are and as aleph would build them. The rates come from the policy's own
-// Allocate(), which is called as if every sorted run were being rewritten.
+// are and as aleph or Ribbon would build them. The rates come from the policy's
+// own Allocate(), which is called as if every sorted run were being rewritten.
 
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "core/levels/allocator.h"
 #include "db_bench_ext/advice/survey.h"
 
 namespace aleph::bench {
+
+// Ribbon for flushes too, which by default get Bloom.
+std::string RibbonPolicy(double bits);
 
 struct Cost {
   double bytes = 0;
@@ -32,9 +36,19 @@ class TreeCosts {
   }
   // The mean number of filters that one lookup checks.
   double FiltersAsked() const { return asked_; }
+  // The same, averaged over time if writes went on like the latest. That counts
+  // only as many as `auto` would.
+  double FiltersUsuallyAsked() const;
+  // Whether writes would fill a level 0 that is empty now.
+  bool Level0Empty() const {
+    return !one_rate_ && options_.leveled && spans_.back().level != 0;
+  }
 
+  // With each file's `rate`.
   Cost Today() const { return today_; }
   Cost Estimate(const internal::RateGoal& goal) const;
+  // Under RocksDB's Ribbon filter, at these Bloom-equivalent bits per key.
+  Cost EstimateRibbon(double bits) const;
 
  private:
   // Neighbouring files of one level, which get the same rate.

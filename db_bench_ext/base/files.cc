@@ -26,6 +26,19 @@ std::string ReadFile(const std::string& path) {
   return text;
 }
 
+std::pair<std::string, std::string> ReadNewestFile(
+    const std::function<std::string()>& newest) {
+  for (std::string path = newest();;) {
+    try {
+      return {path, ReadFile(path)};
+    } catch (const std::runtime_error&) {
+      ThrowIfInterrupted();
+      const std::string before = std::exchange(path, newest());
+      if (path == before) throw;
+    }
+  }
+}
+
 void WriteFile(const std::string& path, std::string_view text) {
   namespace fs = std::filesystem;
   std::error_code error;

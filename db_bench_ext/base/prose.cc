@@ -1,5 +1,6 @@
 #include "db_bench_ext/base/prose.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -24,6 +25,10 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+std::string InHex(char byte) {
+  return fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+}
+
 }  // namespace
 
 std::string ValidUtf8(const std::string& text) {
@@ -36,7 +41,7 @@ std::string ValidUtf8(const std::string& text) {
     size_t size = std::max<size_t>(
         1, std::mbrtowc(&code, &text[at], text.size() - at, &state));
     if (size > 4 || code == 0xfffe || code == 0xffff || code > 0x10ffff) {
-      valid += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[at]));
+      valid += InHex(text[at]);
       size = 1;
     } else {
       valid.append(text, at, size);
@@ -47,9 +52,16 @@ std::string ValidUtf8(const std::string& text) {
   return valid;
 }
 
-std::string Printable(std::string text) {
-  absl::c_replace_if(text, absl::ascii_iscntrl, '?');
-  return ValidUtf8(text);
+std::string Printable(const std::string& text) {
+  std::string printable;
+  for (const char c : ValidUtf8(text)) {
+    printable += absl::ascii_iscntrl(c) ? InHex(c) : std::string(1, c);
+  }
+  return printable;
+}
+
+std::string EscapedName(const std::string& name) {
+  return Printable(absl::StrReplaceAll(name, {{"\\", "\\\\"}}));
 }
 
 std::string Wrap(const std::string& text, size_t width) {

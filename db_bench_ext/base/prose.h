@@ -14,9 +14,13 @@ namespace aleph::bench {
 // and U+FFFF, which XML forbids.
 std::string ValidUtf8(const std::string& text);
 
-// Like ValidUtf8(), and also replaces control characters with "?", so that a
+// Like ValidUtf8(), and also replaces control characters with \xNN, so that a
 // terminal does not act on them.
-std::string Printable(std::string text);
+std::string Printable(const std::string& text);
+
+// Like Printable(), and also doubles each backslash, so that different names
+// never come out the same.
+std::string EscapedName(const std::string& name);
 
 // Breaks prose into lines at spaces.
 inline constexpr size_t kLineWidth = 80;

@@ -11,7 +11,19 @@
 namespace aleph::bench {
 namespace {
 
-std::map<uint64_t, ManifestFamily> CurrentManifest(const std::string& folder) {
+// Pebble began with RocksDB's formats. It marks a folder that has left them.
+void RefusePebble(const std::string& folder) {
+  std::error_code absent;
+  for (const auto& file : std::filesystem::directory_iterator(folder, absent)) {
+    const std::string name = file.path().filename();
+    if (absl::StartsWith(name, "marker.format-version.")) {
+      Fail("{} is in one of Pebble's own formats, which RocksDB cannot read.",
+           folder);
+    }
+  }
+}
+
+std::string CurrentManifestPath(const std::string& folder) {
   if (!std::filesystem::exists(folder + "/CURRENT")) {
     Fail(
         "{} is not a RocksDB database: it has no file named CURRENT. Name the "
@@ -22,9 +34,14 @@ std::map<uint64_t, ManifestFamily> CurrentManifest(const std::string& folder) {
   if (current.size() != 1 || !absl::StartsWith(current[0], "MANIFEST-")) {
     Fail("{}/CURRENT names no MANIFEST: it is damaged, or encrypted.", folder);
   }
-  const std::string path = folder + '/' + current[0];
+  return folder + '/' + current[0];
+}
+
+std::map<uint64_t, ManifestFamily> CurrentManifest(const std::string& folder) {
+  const auto [path, log] =
+      ReadNewestFile([&] { return CurrentManifestPath(folder); });
   try {
-    return ReplayManifest(ReadFile(path));
+    return ReplayManifest(log);
   } catch (const Damaged& damage) {
     Fail("{} is damaged, or encrypted: {}.", path, damage.what());
   }
@@ -56,10 +73,10 @@ Database ListFiles(const Strings& folders, std::set<std::string>& missing) {
     const size_t first = database.files.size();
     for (auto& [number, file] : listed.files) {
       const std::string path = FindFile(number, file.bytes, folders);
-      const std::string name = fmt::format("{:06}.sst", number);
       if (path.empty()) {
-        missing.insert(name);
+        missing.insert(fmt::format("{:06}.sst", number));
       } else {
+        const std::string name = std::filesystem::path(path).filename();
         database.files.push_back({std::move(file), name, path, family});
       }
     }
@@ -73,11 +90,11 @@ Database ListFiles(const Strings& folders, std::set<std::string>& missing) {
 }  // namespace
 
 Database ReadDatabase(const std::string& folder, const Strings& more_folders) {
+  RefusePebble(folder);
   Strings folders = more_folders;
   folders.insert(folders.begin(), folder);
   // A compaction may delete a file just after it was listed, so list again. A
   // file that is missing from two listings in a row is really missing.
-  constexpr int kMostTries = 20;
   std::set<std::string> before;
   for (int tries = 1;; ++tries) {
     std::set<std::string> missing;
@@ -91,7 +108,7 @@ Database ReadDatabase(const std::string& folder, const Strings& more_folders) {
           missing.size(), *missing.begin(), missing.size() == 1 ? "is" : "are",
           absl::StrJoin(folders, " or "));
     }
-    if (tries == kMostTries) {
+    if (tries == kMostListings) {
       Fail("the database in {} changes too fast. Read a checkpoint.", folder);
     }
     before = missing;

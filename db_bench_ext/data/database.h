@@ -29,6 +29,10 @@ struct Database {
   std::vector<LiveFile> files;  // By column family, level and name.
 };
 
+// How often to list a running database's files before giving up on a listing
+// whose files all still exist.
+inline constexpr int kMostListings = 50;
+
 // Looks for each file in `folder`, then in `more_folders`. Fails with the cause
 // if there is no database to read, or a file is in none of them.
 Database ReadDatabase(const std::string& folder,

@@ -14,7 +14,7 @@ using internal::FileFilter;
 
 struct TableFacts {
   // The filter's formats as the reports name them, such as "aleph-compact",
-  // "bloom+ribbon", "none" or "damaged".
+  // "bloom+ribbon", "old-bloom" (per block), "none" or "damaged".
   std::string FilterName() const;
 
   FileFilter filter;
@@ -26,6 +26,10 @@ struct TableFacts {
   // Whether the file's keys lack the timestamps that its comparator expects.
   bool timestamps_dropped = false;
   bool partitioned = false;
+  // Whether it has the obsolete kind of filter, one for each data block.
+  bool per_block = false;
+  // Whether the filter is stored under a third party's name.
+  bool third_party = false;
   uint64_t data_blocks = 1;
   uint64_t index_bytes = 0;       // Without the top-level index.
   uint64_t index_partitions = 0;  // 0 if the index is not partitioned.

@@ -1,10 +1,13 @@
 #include "db_bench_ext/data/table_tail.h"
 
 #include <rocksdb/table.h>
+#include <snappy.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstring>
+#include <vector>
 
 #include "core/hash.h"
 #include "db_bench_ext/base/fail.h"
@@ -46,17 +49,31 @@ Cursor EntriesOf(std::string_view block) {
 // An entry begins with three lengths: the bytes that its key has in common with
 // the previous key, the rest of its key, and its value. The rest of the key and
 // the value follow.
-std::map<std::string, std::string> ValuesByKey(std::string_view block) {
-  std::map<std::string, std::string> values;
+template <typename Use>
+void ForEachEntry(std::string_view block, const Use& use) {
   std::string key;
   for (Cursor entries = EntriesOf(block); entries.Left() != 0;) {
     key = std::string(Cursor(key).Bytes(entries.Varint()));
     const uint64_t rest = entries.Varint();
     const uint64_t value = entries.Varint();
     key += entries.Bytes(rest);
-    values[key] = entries.Bytes(value);
+    use(key, entries.Bytes(value));
   }
+}
+
+std::map<std::string, std::string> ValuesByKey(std::string_view block) {
+  std::map<std::string, std::string> values;
+  ForEachEntry(block, [&](const std::string& key, std::string_view value) {
+    values[key] = value;
+  });
   return values;
+}
+
+TableTail::FilterKind KindNamed(const std::string& name) {
+  using Kind = TableTail::FilterKind;
+  if (name == "fullfilter") return Kind::kFull;
+  if (name == "partitionedfilter") return Kind::kPartitioned;
+  return name == "filter" ? Kind::kPerBlock : Kind::kNone;
 }
 
 }  // namespace
@@ -72,10 +89,10 @@ TableTail::TableTail(const std::string& path)
     Cursor extent(value);
     const auto [kind, policy] = std::pair<std::string, std::string>(
         absl::StrSplit(name, absl::MaxSplits('.', 1)));
-    if (kind == "fullfilter" || kind == "partitionedfilter") {
+    if (KindNamed(kind) != FilterKind::kNone) {
       filter_ = ReadExtent(extent);
       filter_name_ = policy;
-      partitioned_ = kind != "fullfilter";
+      filter_kind_ = KindNamed(kind);
     } else if (name == "rocksdb.properties") {
       const Extent where = ReadExtent(extent);
       properties_ = ValuesByKey(ReadBlock(where, /*verify=*/false));
@@ -87,7 +104,7 @@ TableTail::TableTail(const std::string& path)
       }
     }
   }
-  if (properties_.empty()) Fail("it has no table properties");
+  if (properties_.empty() && !legacy_index_) Fail("it has no table properties");
 }
 
 std::string TableTail::Text(const std::string& name) const {
@@ -100,9 +117,38 @@ uint64_t TableTail::Number(const std::string& name) const {
   return text.empty() ? 0 : Cursor(text).Varint();
 }
 
+uint64_t TableTail::Entries() {
+  if (!properties_.empty() || !legacy_index_) return Number("num.entries");
+  std::vector<Extent> blocks;
+  ForEachEntry(ReadBlock(*legacy_index_),
+               [&](const std::string&, std::string_view value) {
+                 Cursor fields(value);
+                 blocks.push_back(ReadExtent(fields));
+               });
+  // The last block is only partly full, so it stands for itself alone.
+  constexpr size_t kSampledBlocks = 16;
+  const auto count = [&](const Extent& block) {
+    double entries = 0;
+    ForEachEntry(ReadBlock(block), [&](auto&&...) { ++entries; });
+    return entries;
+  };
+  if (blocks.empty()) return 0;
+  double entries = count(blocks.back());
+  const size_t full = blocks.size() - 1;
+  const size_t samples = std::min(full, kSampledBlocks);
+  for (size_t i = 0; i < samples; ++i) {
+    entries += count(blocks[i * full / samples]) * full / samples;
+  }
+  return std::llround(entries);
+}
+
+uint64_t TableTail::FilterBytes() const {
+  return properties_.empty() ? filter_.bytes : Number("filter.size");
+}
+
 void TableTail::ReadFilter(const std::function<void(std::string_view)>& use) {
   const std::string block = ReadBlock(filter_);
-  if (!partitioned_) return use(block);
+  if (filter_kind_ != FilterKind::kPartitioned) return use(block);
 
   // The block is an index of the partitions. From format_version 4 its values
   // are delta-encoded, and have no length. If an entry's key has bytes in
@@ -159,13 +205,20 @@ std::string TableTail::ReadBlock(Extent extent, bool verify) {
   if (checksum_salt_ != 0) {
     stored -= checksum_salt_ ^ (extent.offset + (extent.offset >> 32));
   }
-  if (summed.back() != rocksdb::kNoCompression ||
-      (verify && checksum_kind_ != rocksdb::kNoChecksum &&
-       stored != BlockChecksum(checksum_kind_, summed))) {
+  if (verify && checksum_kind_ != rocksdb::kNoChecksum &&
+      stored != BlockChecksum(checksum_kind_, summed)) {
     throw Damaged("a checksum is wrong");
   }
+  const char compression = summed.back();
   block.resize(extent.bytes);
-  return block;
+  if (compression == rocksdb::kNoCompression) return block;
+  if (!legacy_index_) throw Damaged("a checksum is wrong");
+  std::string plain;
+  if (compression != rocksdb::kSnappyCompression ||
+      !snappy::Uncompress(block.data(), block.size(), &plain)) {
+    Fail("it is LevelDB's, and has a compression other than Snappy");
+  }
+  return plain;
 }
 
 // Returns where the metaindex is. The footer has 53 bytes:
@@ -175,16 +228,32 @@ std::string TableTail::ReadBlock(Extent extent, bool verify) {
 // The 40 bytes begin with the metaindex's offset and size. From version 6 they
 // begin with a marker, a checksum, a salt and the metaindex's size, 4 bytes
 // each, and the metaindex lies just before the footer.
+//
+// LevelDB's footer, which is also that of version 0, has only the 40 bytes and
+// another magic number. The index's offset and size follow the metaindex's.
 TableTail::Extent TableTail::ReadFooter() {
   constexpr uint64_t kFooterBytes = 53;
   constexpr uint64_t kBlockBasedMagic = 0x88e2'41b7'85f4'cff7;
+  constexpr uint64_t kLegacyMagic = 0xdb47'7524'8b80'fb57;
+  constexpr uint64_t kPebbleMagic = 0xb3aa'9ff0'b3aa'9ff0;
   const uint64_t start = file_bytes_ - std::min(file_bytes_, kFooterBytes);
   const std::string footer = ReadBytes({start, kFooterBytes});
   Cursor fields(footer);
   checksum_kind_ = fields.Fixed(1);
   Cursor middle(fields.Bytes(40));
   const uint64_t version = fields.Fixed(4);
-  if (fields.Fixed(8) != kBlockBasedMagic) {
+  const uint64_t magic = fields.Fixed(8);
+  if (magic == kLegacyMagic) {
+    Cursor extents(std::string_view(footer).substr(kFooterBytes - 48));
+    const Extent metaindex = ReadExtent(extents);
+    legacy_index_ = ReadExtent(extents);
+    checksum_kind_ = rocksdb::kCRC32c;
+    return metaindex;
+  }
+  if (magic == kPebbleMagic) {
+    Fail("it is in one of Pebble's own formats, which RocksDB cannot read");
+  }
+  if (magic != kBlockBasedMagic) {
     Fail(
         "it does not end as a block-based table, the only kind that takes a "
         "filter policy");

@@ -2,8 +2,8 @@
 //
 // RocksDB's own reader does not suit: it also loads the whole index, needs the
 // comparator, refuses formats later than its own, and silently drops a damaged
-// filter. The blocks read here are never compressed, and the properties usually
-// take one small read.
+// filter. The properties usually take one small read. LevelDB's files have
+// none, so their keys are counted in a few of their data blocks.
 //
 //   data blocks  filter  index  ...  properties  metaindex  footer
 
@@ -13,6 +13,7 @@
 #include <fstream>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,16 +25,28 @@ namespace aleph::bench {
 // cause, and does not name the file.
 class TableTail {
  public:
+  enum class FilterKind {
+    kNone,
+    kFull,
+    kPartitioned,
+    // One filter for each data block, as LevelDB has and RocksDB had until 7.0.
+    kPerBlock,
+  };
+
   explicit TableTail(const std::string& path);
 
   // A property, named without "rocksdb.". An absent one is "" or 0.
   std::string Text(const std::string& name) const;
   uint64_t Number(const std::string& name) const;
 
-  bool Partitioned() const { return partitioned_; }
-  // The CompatibilityName() that the filter is stored under, or "" if the file
-  // has neither a full nor a partitioned filter.
+  // The number of entries. For a file of LevelDB, it is an estimate.
+  uint64_t Entries();
+
+  FilterKind KindOfFilter() const { return filter_kind_; }
+  // The CompatibilityName() that the filter is stored under.
   const std::string& FilterName() const { return filter_name_; }
+  // With the partitions, if it has any.
+  uint64_t FilterBytes() const;
 
   // Calls `use` with the filter, or with each partition, after verifying its
   // checksum.
@@ -56,9 +69,11 @@ class TableTail {
   uint64_t checksum_kind_ = 0;
   uint32_t checksum_salt_ = 0;
   std::map<std::string, std::string> properties_;
+  // Set only for a file with the footer of LevelDB and of format_version 0.
+  std::optional<Extent> legacy_index_;
   Extent filter_ = {};
   std::string filter_name_;
-  bool partitioned_ = false;
+  FilterKind filter_kind_ = FilterKind::kNone;
 };
 
 }  // namespace aleph::bench

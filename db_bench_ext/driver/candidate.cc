@@ -6,6 +6,7 @@
 #include "benchmarks/support/policy_text.h"
 #include "core/bloom_model.h"
 #include "db_bench_ext/base/prose.h"
+#include "plugin/policy/ribbon_builder.h"
 
 namespace aleph::bench {
 namespace {
@@ -50,24 +51,13 @@ std::optional<Candidate> FilterFromPolicy(const std::string& text) {
   return Candidate{text, {{kPolicyOption, text}}};
 }
 
-// Ribbon's setting is in Bloom-equivalent bits. This bisects for the one at
-// which Ribbon itself says that a file's filter takes `bits` per key.
+// Ribbon's setting is in Bloom-equivalent bits. This is the policy with which a
+// file's filter really takes `bits` per key.
 std::string RibbonThatTakes(double bits) {
   constexpr double kFileKeys = 50'000;
-  const auto policy = [](double setting) {
-    return fmt::format("ribbonfilter:{:.2f}:-1", setting);
-  };
-  rocksdb::BlockBasedTableOptions exact;
-  exact.optimize_filters_for_memory = false;
-  double low = kLeastBloomBits;
-  for (double high = kMostBloomBits; high - low > 0.005;) {
-    const double middle = (low + high) / 2;
-    const auto builder = measure::Policy(policy(middle), exact).NewBuilder();
-    const bool fits =
-        builder->ApproximateNumEntries(kFileKeys * bits / 8) >= kFileKeys;
-    (fits ? low : high) = middle;
-  }
-  return policy(low);
+  return fmt::format(
+      "ribbonfilter:{:.2f}:-1",
+      internal::RibbonSettingThatFits(kFileKeys, kFileKeys * bits / 8));
 }
 
 Candidate MemTable(const char* name, const char* factory, double bloom_ratio) {
@@ -135,6 +125,13 @@ std::vector<Candidate> TakeFilters(Flags& flags, double bits,
               BlockFormat::kAlephCompact),
        filter("aleph-auto", "alephfilter:{}:auto"),
        filter("aleph-budget", "{{id=alephfilter;budget_bits_per_key={}}}"),
+       filter(
+           "aleph-ribbon-auto",
+           "{{id=alephfilter;bits_per_key={};auto_rates=true;layout=ribbon}}",
+           BlockFormat::kRibbon),
+       filter("aleph-ribbon-budget",
+              "{{id=alephfilter;budget_bits_per_key={};layout=ribbon}}",
+              BlockFormat::kRibbon),
        {"ribbon-budget",
         {{kPolicyOption, RibbonThatTakes(bits)}},
         BlockFormat::kRibbon}},

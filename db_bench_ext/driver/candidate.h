@@ -10,7 +10,7 @@
 
 #include "db_bench_ext/cli/flags.h"
 #include "db_bench_ext/driver/options_file.h"
-#include "plugin/inspect/block_format.h"
+#include "plugin/policy/block_format.h"
 
 namespace aleph::bench {
 

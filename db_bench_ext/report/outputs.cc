@@ -15,6 +15,8 @@ namespace {
 
 constexpr size_t kBytesSearchedForSignature = 100;
 
+}  // namespace
+
 void CheckOutputPath(const std::string& flag,
                      const std::filesystem::path& path) {
   if (is_directory(path)) {
@@ -35,8 +37,6 @@ void CheckOutputPath(const std::string& flag,
         flag, path.string());
   }
 }
-
-}  // namespace
 
 OutputFiles::OutputFiles(Flags& flags) {
   const std::pair<const char*, decltype(File::format)> formats[] = {

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -11,10 +12,14 @@
 
 namespace aleph::bench {
 
+// Fails, naming the flag, if the file cannot be written, or exists and was not
+// written by this program.
+void CheckOutputPath(const std::string& flag,
+                     const std::filesystem::path& path);
+
 class OutputFiles {
  public:
-  // Fails at once, rather than after hours of work, if a file cannot be
-  // written, or exists and was not written by this program.
+  // Checks the paths at once, rather than after hours of work.
   explicit OutputFiles(Flags& flags);
 
   // Prints the results and writes every file. A failure does not stop the other

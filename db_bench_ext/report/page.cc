@@ -35,7 +35,8 @@ mustache::list ListOf(const Strings& texts) {
 
 std::string HtmlTable(const measure::TextTable& table) {
   mustache::list lines;
-  for (const Strings& cells : table) {
+  for (Strings cells : table) {
+    for (std::string& cell : cells) cell = Printable(cell);
     const bool is_case = cells.size() == 1;
     const char* kind =
         absl::StartsWith(cells[0], kRatioRow) ? "ratios" : "values";

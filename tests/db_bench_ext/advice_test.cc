@@ -29,13 +29,14 @@ TEST_F(AdviceTest, AnswersOnOneScreenAndInEveryFormat) {
   for (const std::string& line : lines) EXPECT_LE(line.size(), 80) << line;
   EXPECT_THAT(run.out, testing::ContainsRegex(
                            "default +bloom +10.0 +25 kB +(9|10)[.0-9]* "
-                           "+17.[0-9] kB +3[01]% +1[.0-9]*\n"));
+                           "+(29|30)% +17.[0-9] kB +3[01]% +1[.0-9]*\n"));
   EXPECT_THAT(run.out, Not(HasSubstr("*")));
+  EXPECT_THAT(Words(), HasSubstr("loses to auto where filters overflow"));
 
   const std::string page = ReadFile(PathOf("out.html"));
   for (const char* policy :
        {"alephfilter:10:auto", "alephfilter:14:auto", "budget_bits_per_key",
-        "listeners=alephlistener"}) {
+        "listeners=alephlistener", "ribbonfilter:N:-1"}) {
     EXPECT_THAT(run.out, HasSubstr(policy));
     EXPECT_LT(page.find(policy), page.find("<svg")) << policy;
   }
@@ -116,6 +117,11 @@ TEST_F(AdviceTest, PredictsPartitionsThatTheIndexCuts) {
                kPartitioned));
     Compact();
     EXPECT_NEAR(advice["bytes"].asDouble() / FilterBytes(), 1, 0.05);
+    const Json::Value ribbon = AdviceFor()["ribbon"];
+    Open(Table("filter_policy=" + ribbon["filter_policy"].asString() +
+               kPartitioned));
+    Compact();
+    EXPECT_NEAR(ribbon["bytes"].asDouble() / FilterBytes(), 1, 0.05);
   }
 }
 
@@ -176,8 +182,113 @@ TEST_F(AdviceTest, KeepsFilesWithNoFilterOutOfTheSaving) {
   EXPECT_EQ(AdviceFor()["today"]["wasted_reads"].asDouble(), 1000);
   Open(Bloom());
   WriteTable(5000);
-  EXPECT_THAT(Words(), HasSubstr("left out, as it has no filter"));
+  EXPECT_THAT(Words(), HasSubstr("counts only in today's wasted reads"));
   EXPECT_EQ(AdviceFor()["keys"], 5000);
+  EXPECT_NEAR(AdviceFor()["today"]["wasted_reads"].asDouble(), 1004, 2);
+}
+
+TEST_F(AdviceTest, SaysThatTheAdvisedPolicyIsSetWhateverTheFilesHave) {
+  for (const std::string& before : {std::string(), Bloom()}) {
+    for (const auto& [kind, policy] :
+         {std::pair("auto", "alephfilter:12:auto"),
+          std::pair("budget", "{id=alephfilter;budget_bits_per_key=12}")}) {
+      OpenAfresh(before);
+      WriteTable();
+      Open(Table(std::string("filter_policy=") + policy));
+      EXPECT_THAT(Words(), testing::AllOf(HasSubstr("already"),
+                                          Not(HasSubstr("set filter_policy"))));
+      if (!AdviceFor().isMember(kind)) continue;
+      EXPECT_EQ(AdviceFor()[kind]["in_use"], true);
+      EXPECT_EQ(AdviceFor()[kind]["filter_policy"], policy);
+    }
+  }
+}
+
+TEST_F(AdviceTest, RecommendsAFilterUnderOptimizeFiltersForHits) {
+  Open("optimize_filters_for_hits=true");
+  WriteTable();
+  EXPECT_THAT(Words(), testing::AllOf(HasSubstr("has no filter"),
+                                      HasSubstr("alephfilter:10:auto")));
+  Compact();
+  EXPECT_THAT(Words(), HasSubstr("hold only with that option off"));
+}
+
+TEST_F(AdviceTest, SaysWhenTheOptionsPutNothingInAFilter) {
+  for (const std::string policy : {"nullptr", "bloomfilter:10"}) {
+    OpenAfresh(Table("whole_key_filtering=false;filter_policy=" + policy));
+    WriteTable();
+    for (const char* flags : {"", "--sample=0", "--details"}) {
+      EXPECT_THAT(Words(flags),
+                  testing::AllOf(testing::StartsWith("20k keys"),
+                                 HasSubstr("put nothing in a filter"),
+                                 HasSubstr("No filter policy can help")));
+      EXPECT_EQ(AdviceFor()["auto"]["wasted_reads"].asDouble(), 1000);
+    }
+  }
+}
+
+TEST_F(AdviceTest, NeverAdvisesAFilterThatWouldChangeScans) {
+  for (const std::string policy :
+       {"nullptr", "{id=alephfilter;prefixes=false}", "bloomfilter:10"}) {
+    SCOPED_TRACE(policy);
+    const bool at_risk = policy != "bloomfilter:10";
+    OpenAfresh("prefix_extractor=fixed:6;" + Table("filter_policy=" + policy));
+    WriteTable();
+    EXPECT_EQ(absl::StrContains(Words(), "misses rows"), at_risk);
+    EXPECT_EQ(AdviceFor()["ribbon"]["worthwhile"], !at_risk);
+    EXPECT_EQ(NamedPolicy(AdviceFor()["auto"]["filter_policy"].asString())
+                  .filters_seeks,
+              !at_risk);
+  }
+}
+
+TEST_F(AdviceTest, AdvisesTheSettingOfTinyFiltersAndNotTheirRoundedRate) {
+  Open(Bloom());
+  WriteTable(20);
+  Words();
+  EXPECT_EQ(AdviceFor()["auto"]["filter_policy"], "alephfilter:10:auto");
+}
+
+TEST_F(AdviceTest, MarksTheWastedReadsOfAMomentWithLevel0Empty) {
+  Open(Bloom());
+  WriteTable();
+  EXPECT_THAT(Words(), Not(HasSubstr("~")));
+  Compact();
+  EXPECT_THAT(Words(), testing::ContainsRegex("kB ~[0-9].*~ One moment's"));
+  EXPECT_EQ(AdviceFor()["today"]["one_moment"], true);
+}
+
+TEST_F(AdviceTest, ShowsEveryFamilysNameDistinctly) {
+  Open(Bloom());
+  for (const std::string& name : Strings{"\1", "\2", {'\0'}, "\\x01", "\xff"}) {
+    WriteTable(100, AddFamily(name, OptionsOf(Bloom())));
+  }
+  const std::string words = Words();
+  for (const char* name : {R"( \x01 bloom)", R"( \x02 bloom)", R"( \x00 bloom)",
+                           R"( \\x01 bloom)", R"( \xff bloom)"}) {
+    EXPECT_THAT(words, HasSubstr(name));
+  }
+}
+
+TEST_F(AdviceTest, TakesMemoryInProportionToHugeKeys) {
+  constexpr uint64_t kKeyBytes = 1 << 20;
+  constexpr int kKeys = 9;
+  const auto peak = [&](uint64_t key_bytes, int keys_per_file) {
+    OpenAfresh(Bloom());
+    for (int i = 1; i <= kKeys; ++i) {
+      EXPECT_TRUE(
+          db_->Put({}, std::string(key_bytes, 'k') + KeyOf(i), "").ok());
+      if (i % keys_per_file == 0) db_->Flush({}).PermitUncheckedError();
+    }
+    Close();
+    const Completed run = Launch("--from_db=db");
+    EXPECT_EQ(run.status, 0) << run.err;
+    return run.peak_resident_bytes;
+  };
+  const uint64_t small = peak(1, 1);
+  for (const int keys_per_file : {1, kKeys}) {
+    EXPECT_LT(peak(kKeyBytes, keys_per_file), small + 12 * kKeys * kKeyBytes);
+  }
 }
 
 TEST_F(AdviceTest, ReadsOnlyOneOfSimilarFiltersPastItsAllowance) {

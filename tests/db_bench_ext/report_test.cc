@@ -56,8 +56,8 @@ TEST(SummaryTest, JudgesARateByItsQueries) {
 TEST(FormatsTest, TerminalShowsSpreadAndMarks) {
   EXPECT_THAT(
       ToTerminal(ResultsWith("é\033")),
-      HasSubstr("                           bloom        aleph       é?\n"
-                "-- é?\n"
+      HasSubstr("                           bloom        aleph    é\\x1b\n"
+                "-- é\\x1b\n"
                 "fill, ops/s            100k ±10%    105k ±12%    2.00M\n"
                 "  against bloom                   ~1.07x ±83%  ?22.22x\n"
                 "filter size, bits/key       10.0         9.00        -\n"

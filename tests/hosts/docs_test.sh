@@ -15,6 +15,6 @@ ln -s "$2" build
 # shellcheck disable=SC2016  # the fences of Markdown
 sed -n '/^```sh$/,/^```$/{/^```/!p}' "$page" >commands
 bash -e commands 2>&1 | tee output
-# The output must show, in this order: files with aleph's filters, then none of them,
-# and then the key that was written while switching in.
-tr '\n' '|' <output | grep -qE 'files: aleph[-a-z]* in [0-9]+\.\|.*files: bloom in [0-9]+\.\|value\|$'
+# Each command whose comment says OK or FAULT must print a line that begins so.
+grep -oP '# \K(OK|FAULT)' commands >expected
+grep -oE '^(OK|FAULT|CANNOT)' output | diff expected -
