@@ -9,7 +9,7 @@ namespace aleph::bench {
 std::string SomeOf(const Strings& names, size_t most) {
   Strings shown(names.begin(), names.begin() + std::min(most, names.size()));
   for (std::string& name : shown) name = EscapedName(name);
-  const std::string list = absl::StrJoin(shown, ", ");
+  std::string list = absl::StrJoin(shown, ", ");
   if (names.size() <= most) return list;
   return fmt::format("{} and {} more", list, names.size() - most);
 }

@@ -38,8 +38,8 @@ TEST_F(CheckTest, PassesWorkingFiltersOfEveryKindAndChangesNothing) {
         "filter_policy=bloomfilter:10;format_version=4",
         "filter_policy={id=alephfilter;layout=ribbon;auto_rates=true}",
         "filter_policy={id=alephfilter;rate=0.9}",
-        "filter_policy=alephfilter:10;partition_filters=true;"
-        "index_type=kTwoLevelIndexSearch"}) {
+        ("filter_policy=alephfilter:10;partition_filters=true;"
+         "index_type=kTwoLevelIndexSearch")}) {
     Open(Table(table));
     for (const int keys : {1, 50, 5000}) WriteTable(keys);
   }

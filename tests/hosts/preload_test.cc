@@ -264,8 +264,8 @@ TEST_F(StockTools, FilesOfTheRibbonLayoutStayFilteredWithoutThePreload) {
                             const std::string& first) {
     const std::string output = RunProgram(
         {preload,
-         "ALEPH_OPTIONS=block_based_table_factory={filter_policy={"
-         "id=alephfilter;auto_rates=true;layout=ribbon}}",
+         ("ALEPH_OPTIONS=block_based_table_factory={filter_policy={"
+          "id=alephfilter;auto_rates=true;layout=ribbon}}"),
          kDbBench, "--db=" + db, existing, "--bloom_bits=10", "--num=10000",
          "--seed=7", "--statistics", "--benchmarks=" + first + "readmissing"});
     return LinesWith(output, "bloom.filter.useful COUNT").at(0);

@@ -1,6 +1,7 @@
 // layout=ribbon: RocksDB's own blocks, which stay filtered without aleph.
 // tests/plugin/levels holds it to the promises of rates by level.
 
+#include <cmath>
 #include <cstdio>
 #include <filesystem>
 #include <string>
@@ -47,7 +48,8 @@ TEST(RibbonLayout, FlushesGetRibbonToo) {
 // 5,000 keys can miss its rate by 1/40. Its settings are Bloom's, whose rate
 // falls in steps above 40 bits.
 TEST(RibbonLayout, ReachesARateAndStaysUnderMaxRate) {
-  for (double rate = 0.5; rate > 1e-9; rate /= 7) {
+  for (int step = 0; step <= 10; ++step) {
+    const double rate = 0.5 / std::pow(7, step);
     const std::string text = testing::PrintToString(rate);
     for (const int keys : {5000, 5077, 40'000}) {
       const auto rate_of = [keys](const std::string& options) {
