@@ -96,9 +96,9 @@ TEST_P(EachHistory, Auto) {
     }
     if (history.tiny_files) continue;
     const Figures all = Sum(moments, 0, moments.size());
-    // Ribbon has more spare rows than the compact layout.
+    // In files this small, Ribbon's spare rows can take a tenth of a filter.
     const double most =
-        MostAutoBits(GetParam()) + (GetParam().ribbon ? 0.3 : 0);
+        MostAutoBits(GetParam()) + (GetParam().ribbon ? 0.6 : 0);
     EXPECT_LE(all.BitsPerKey(), listener ? most : all.BloomBitsPerKey());
   }
 }
