@@ -16,8 +16,12 @@ constexpr uint64_t kQuickLayoutKeys = 32768;
 // entry is a shortened key, two lengths, a handle and a restart point.
 constexpr uint64_t kPartitionIndexBytes = 8 + 2 + 6 + 4;
 
-// Before any file has been written: RocksDB's default 64 MiB, at 64 bytes each.
-constexpr double kFirstKeysPerBlock = 1 << 20;
+// With nothing to go by, a block is taken to be that of a file of RocksDB's
+// default 64 MiB, at 64 bytes for each key.
+constexpr double kLargeBlockKeys = 1 << 20;
+// With fewer keys, the peer's one cache line has over 20 bits for each. To
+// match its rate would be costly if the block turned out large.
+constexpr double kFewestExpectedKeys = 25;
 
 double Buildable(double rate) { return std::max(rate, BlockBuilder::kMinRate); }
 
@@ -72,15 +76,18 @@ void FileRates::Choose(double keys_per_block, const Ask& ask) noexcept {
 }
 
 AdvanceChoice FileRates::ChooseInAdvance() {
-  double keys_per_block =
-      families_.block_sizes.Expected(file_.flush).value_or(kFirstKeysPerBlock);
+  std::optional<double> expected;
   if (found_.tracker != nullptr) {
-    keys_per_block = found_.tracker->block_sizes.Expected(file_.flush)
-                         .value_or(keys_per_block);
+    expected = found_.tracker->block_sizes.Expected(file_.flush);
   }
+  if (!expected) expected = families_.block_sizes.Expected(file_.flush);
+  const bool tiny = expected && *expected < kFewestExpectedKeys;
+  double keys_per_block = expected && !tiny ? *expected : kLargeBlockKeys;
   Choose(keys_per_block, [&](Tracker& tracker) {
     return tracker.ChooseInAdvance(file_, keys_per_block);
   });
+  // If this block is tiny too, Ribbon's builder then writes the peer's filter.
+  if (tiny) choice_.rate = std::min(choice_.rate, file_.goal.one_rate);
   return {choice_, keys_per_block};
 }
 

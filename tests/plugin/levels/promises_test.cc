@@ -92,7 +92,7 @@ TEST_P(Shapes, KeepBothPromisesInTheRibbonLayout) {
   recipe.shape = GetParam().shape;
   recipe.keys_per_flush = 2000;
   for (const auto& [policy, listener] : kSettings) {
-    if (policy != kRibbonAuto && policy != kRibbonBudget) continue;
+    if (!IsRibbon(policy)) continue;
     SmallTree tree(recipe, policy, listener);
     if (recipe.shape == Shape::kBulkLoad) {
       tree.Grow(80);
@@ -103,11 +103,24 @@ TEST_P(Shapes, KeepBothPromisesInTheRibbonLayout) {
   }
 }
 
+// The peer's rate for one key would cost over 30 bits for each of many.
+TEST(RibbonLayout, ALargeFileAfterTinyOnesStaysSmall) {
+  for (const auto& [policy, listener] : kSettings) {
+    if (!IsRibbon(policy)) continue;
+    SmallTree tree(tree::Recipe(), policy, listener);
+    tree->recipe().keys_per_flush = 2;
+    tree.Grow(2);
+    tree->recipe().keys_per_flush = 8000;
+    tree.Grow(1);
+    EXPECT_LE(tree.Measure().BitsPerKey(), 10.5) << policy << listener;
+  }
+}
+
 // The flush before is then a poor estimate of a flush.
 TEST(RibbonLayout, KeepsBothPromisesWhenFlushesTakeTurns) {
   for (const bool in_size : {true, false}) {
     for (const auto& [policy, listener] : kSettings) {
-      if (policy != kRibbonAuto && policy != kRibbonBudget) continue;
+      if (!IsRibbon(policy)) continue;
       tree::Recipe recipe;
       recipe.keys_per_flush = 2000;
       if (!in_size) {
