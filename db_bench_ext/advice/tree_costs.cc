@@ -7,6 +7,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/bisect.h"
 #include "core/bloom_model.h"
 #include "core/builder/block_builder.h"
 #include "core/levels/tracker.h"
@@ -49,17 +50,9 @@ class RibbonSizes {
 
   // The builder has no such method, so this is a binary search.
   uint64_t EstimateBytes(uint64_t keys) const {
-    uint64_t low = 0;
-    uint64_t high = (keys * internal::kMostBloomBits) / 8 + 4096;
-    while (low < high) {
-      const uint64_t middle = (low + high) / 2;
-      if (EstimateKeys(middle) >= keys) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    return low;
+    return internal::LeastThat(
+        0, (keys * internal::kMostBloomBits) / 8 + 4096,
+        [&](uint64_t bytes) { return EstimateKeys(bytes) >= keys; });
   }
 
  private:

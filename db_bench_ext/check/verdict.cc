@@ -47,7 +47,7 @@ void NoteDoubts(const SurveyedFamily& family, const NamedPolicy* expected,
   }
 }
 
-// A file must be well under the policy in use, and then under the expected one.
+// Judges the file by the policy in use and, if it passes, by the expected one.
 FilterState JudgeFile(const SurveyedFile& file, const SurveyedFamily& family,
                       const NamedPolicy* expected, Caveats& faults) {
   const NamedPolicy& policy = family.options.policy;

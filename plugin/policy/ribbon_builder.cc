@@ -7,6 +7,7 @@
 #include <exception>
 #include <utility>
 
+#include "core/bisect.h"
 #include "core/bloom_model.h"
 #include "core/hash.h"
 #include "plugin/compat/builtin_block.h"
@@ -25,17 +26,10 @@ constexpr double kStepsPerBit = 100;
 // Returns the least setting at which `reached` is true, or else the greatest.
 template <typename Reached>
 double LeastSetting(const Reached& reached) {
-  auto low = static_cast<int>(kLeastBloomBits * kStepsPerBit);
-  auto high = static_cast<int>(kMostBloomBits * kStepsPerBit);
-  while (low < high) {
-    const int middle = (low + high) / 2;
-    if (reached(middle / kStepsPerBit)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low / kStepsPerBit;
+  return LeastThat(
+             kLeastBloomBits * kStepsPerBit, kMostBloomBits * kStepsPerBit,
+             [&](uint64_t step) { return reached(step / kStepsPerBit); }) /
+         kStepsPerBit;
 }
 
 double SettingForRate(double rate) {

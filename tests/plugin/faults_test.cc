@@ -12,18 +12,23 @@ namespace {
 
 ALEPH_FOR_BOTH_LAYOUTS(BuilderFaults);
 
-TEST_P(BuilderFaults, SurvivesTheFailureOfEachAllocation) {
-  constexpr int kKeys = 6000;
+// Builds a block of `keys` keys once for each allocation, and fails that one.
+// `check_next` then gets the policy and the builder, for the next partition.
+template <typename CheckNext>
+void FailEachAllocation(const char* text, int keys, bool charge_cache,
+                        const CheckNext& check_next) {
   int degraded = 0;
   for (int call = 0;; ++call) {
     RecordingLogger logger;
-    Policy policy(GetParam());
+    Policy policy(text);
     policy.context.info_log = &logger;
     policy.context.column_family_name = "a name too long to be kept inline";
     policy.table.detect_filter_construct_corruption = true;
-    policy.table.block_cache = rocks::NewLRUCache(64 << 20);
-    policy.table.cache_usage_options.options.charged =
-        rocks::CacheEntryRoleOptions::Decision::kEnabled;
+    if (charge_cache) {
+      policy.table.block_cache = rocks::NewLRUCache(64 << 20);
+      policy.table.cache_usage_options.options.charged =
+          rocks::CacheEntryRoleOptions::Decision::kEnabled;
+    }
 
     std::unique_ptr<rocks::FilterBitsBuilder> builder;
     std::unique_ptr<const char[]> buffer;
@@ -36,22 +41,42 @@ TEST_P(BuilderFaults, SurvivesTheFailureOfEachAllocation) {
         EXPECT_TRUE(Contains(logger.text, "no filter built: out of memory"));
         continue;
       }
-      AddKeys(*builder, 0, kKeys);
-      ASSERT_EQ(builder->EstimateEntriesAdded(), kKeys);
+      AddKeys(*builder, 0, keys);
+      ASSERT_EQ(builder->EstimateEntriesAdded(), keys);
       rocks::Status status;
       block = builder->Finish(&buffer, &status);
       ASSERT_TRUE(status.ok() && builder->MaybePostVerify(block).ok()) << call;
       if (!watch.Failed()) break;
     }
-    ASSERT_EQ(policy.Matches(block, 0, kKeys), kKeys) << call;
+    ASSERT_EQ(policy.Matches(block, 0, keys), keys) << call;
     if (policy.Rate(block, 100) == 1) {
       ++degraded;
       EXPECT_TRUE(Contains(logger.text, "matches every key: out of memory"));
     }
-    AddKeys(*builder, 0, kKeys);
-    EXPECT_LT(policy.Rate(Finish(*builder), 1000), 0.03) << "next partition";
+    check_next(policy, *builder);
   }
   EXPECT_GT(degraded, 3);
+}
+
+TEST_P(BuilderFaults, SurvivesTheFailureOfEachAllocation) {
+  constexpr int kKeys = 6000;
+  FailEachAllocation(
+      GetParam(), kKeys, /*charge_cache=*/true,
+      [&](const Policy& policy, rocks::FilterBitsBuilder& builder) {
+        AddKeys(builder, 0, kKeys);
+        EXPECT_LT(policy.Rate(Finish(builder), 1000), 0.03) << "next partition";
+      });
+}
+
+TEST(RibbonLayout, SurvivesTheFailureOfEachAllocation) {
+  constexpr int kKeys = 1500;
+  FailEachAllocation(
+      "{id=alephfilter;layout=ribbon;auto_rates=true}", kKeys,
+      /*charge_cache=*/false,
+      [&](const Policy& policy, rocks::FilterBitsBuilder& builder) {
+        AddKeys(builder, kKeys, 2 * kKeys);
+        EXPECT_EQ(policy.Matches(Finish(builder), kKeys, 2 * kKeys), kKeys);
+      });
 }
 
 TEST_P(BuilderFaults, AReaderThatCannotBeAllocatedIsNull) {

@@ -75,42 +75,6 @@ TEST(RibbonLayout, KeepsABudgetInFilesWithNoLevel) {
   }
 }
 
-TEST(RibbonLayout, SurvivesTheFailureOfEachAllocation) {
-  constexpr int kKeys = 1500;
-  int degraded = 0;
-  for (int call = 0;; ++call) {
-    RecordingLogger logger;
-    Policy policy(RibbonWith("auto_rates=true"));
-    policy.context.info_log = &logger;
-    policy.table.detect_filter_construct_corruption = true;
-    std::unique_ptr<rocks::FilterBitsBuilder> builder;
-    std::unique_ptr<const char[]> buffer;
-    rocks::Slice block;
-    {
-      const HeapWatch watch(call);
-      builder = policy.NewBuilder();
-      if (builder == nullptr) {
-        ASSERT_TRUE(watch.Failed());
-        continue;
-      }
-      AddKeys(*builder, 0, kKeys);
-      ASSERT_EQ(builder->EstimateEntriesAdded(), kKeys);
-      rocks::Status status;
-      block = builder->Finish(&buffer, &status);
-      ASSERT_TRUE(status.ok() && builder->MaybePostVerify(block).ok()) << call;
-      if (!watch.Failed()) break;
-    }
-    ASSERT_EQ(policy.Matches(block, 0, kKeys), kKeys) << call;
-    if (policy.Rate(block, 100) == 1) {
-      ++degraded;
-      EXPECT_TRUE(Contains(logger.text, "matches every key: out of memory"));
-    }
-    AddKeys(*builder, kKeys, 2 * kKeys);
-    EXPECT_EQ(policy.Matches(Finish(*builder), kKeys, 2 * kKeys), kKeys);
-  }
-  EXPECT_GT(degraded, 3);
-}
-
 // Every second key below this is written, each in one of three sorted runs.
 constexpr int kTreeKeys = 40'000;
 
