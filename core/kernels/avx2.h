@@ -8,7 +8,7 @@
 
 #if defined(__x86_64__)
 #include <immintrin.h>
-#define ALEPH_AVX2 gnu::target("avx2,bmi,bmi2,popcnt")
+#define ALEPH_AVX2 gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")
 #endif
 
 namespace aleph::internal {

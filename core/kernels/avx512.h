@@ -8,9 +8,10 @@
 #include "core/kernels/avx2.h"
 
 #if defined(__x86_64__)
-#define ALEPH_AVX512                                                        \
-  gnu::target(                                                              \
-      "avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi," \
+#define ALEPH_AVX512                                                   \
+  gnu::target(                                                         \
+      "avx2,bmi,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512dq,avx512vl," \
+      "avx512vbmi,"                                                    \
       "avx512vpopcntdq")
 #endif
 
