@@ -6,11 +6,13 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <set>
 #include <string>
 
 #include "aleph/filter.h"
 #include "core/builder/block_builder.h"
 #include "core/hash.h"
+#include "core/scan/scan_builder.h"
 #include "core/sealed/trailer.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -77,6 +79,26 @@ void WriteSavedFilterSeeds(const Path& folder) {
   }
 }
 
+void WriteScanSeeds(const Path& folder) {
+  for (const size_t count : {1, 70, 700}) {
+    std::set<std::string> keys;
+    std::string lines;
+    while (keys.size() < count) {
+      lines += *keys.insert(fuzz::Key(keys.size() * keys.size())).first + '\n';
+    }
+    WriteSeed(folder, lines);
+    for (const double cap : {6.0, scan::kNoCap}) {
+      scan::ScanBuilder builder([cap](auto, auto) { return cap; });
+      for (const std::string& key : keys) builder.Add(key);
+      const std::string filter = builder.Finish();
+      WriteSeed(folder, filter);
+      // Without its last key and index, for the fuzzer to add its own.
+      const size_t tail = 1 + keys.rbegin()->size() + 4 * sizeof(scan::Field);
+      WriteSeed(folder, filter.substr(0, filter.size() - tail));
+    }
+  }
+}
+
 void WriteOptionSeeds(const Path& folder) {
   for (const char* text :
        {"alephfilter", "alephfilter:10", "alephfilter:0.25",
@@ -102,5 +124,6 @@ int main(int argc, char** argv) {
   internal::WriteBlockSeeds(root / "quotient", aleph::Layout::kQuotient);
   internal::WriteBlockSeeds(root / "compact", aleph::Layout::kCompact);
   internal::WriteSavedFilterSeeds(root / "saved_filter");
+  internal::WriteScanSeeds(root / "scan");
   internal::WriteOptionSeeds(root / "options");
 }
