@@ -52,7 +52,7 @@ function(aleph_embed_plugin library pattern version_script)
 endfunction()
 
 aleph_add_objects(aleph_plugin_objects
-  *.cc compat/*.cc inspect/*.cc listener/*.cc memtable/*.cc options/*.cc policy/*.cc)
+  *.cc compat/*.cc inspect/*.cc listener/*.cc memtable/*.cc options/*.cc policy/*.cc scan/*.cc)
 # objcopy cannot change the symbols of objects made for link-time optimisation.
 target_compile_options(aleph_plugin_objects PRIVATE -fno-lto)
 add_library(rocksdb_aleph_static STATIC $<TARGET_OBJECTS:aleph_plugin_objects>)

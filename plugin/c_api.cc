@@ -11,6 +11,7 @@
 #include "aleph/c.h"
 #include "aleph/inspect.h"
 #include "aleph/rocksdb.h"
+#include "aleph/scan.h"
 #include "plugin/compat/c_handles.h"
 #include "plugin/inspect/c_inspection.h"
 #include "plugin/listener_list.h"
@@ -87,6 +88,51 @@ void aleph_options_add_listener(rocksdb_options_t* options, char** errptr) {
     }
     return status;
   });
+}
+
+void aleph_options_add_scan_filter(rocksdb_options_t* options,
+                                   const char* factory, char** errptr) {
+  namespace internal = aleph::internal;
+  internal::ReportErrors(errptr, [&] {
+    std::shared_ptr<ROCKSDB_NAMESPACE::TablePropertiesCollectorFactory> loaded;
+    auto status = internal::LoadStrictly(factory, &loaded);
+    if (!status.ok()) return status;
+    auto& list = internal::Unwrap(options).table_properties_collector_factories;
+    for (auto& earlier : list) {
+      if (std::strcmp(earlier->Name(), loaded->Name()) != 0) continue;
+      earlier = loaded;
+      return status;
+    }
+    list.push_back(loaded);
+    return status;
+  });
+}
+
+rocksdb_iterator_t* aleph_create_scan(rocksdb_t* db,
+                                      const rocksdb_readoptions_t* options,
+                                      rocksdb_column_family_handle_t* family,
+                                      const char* begin, size_t begin_size,
+                                      const char* end, size_t end_size,
+                                      aleph_scan_stats_t* stats,
+                                      char** errptr) {
+  namespace internal = aleph::internal;
+  rocksdb_iterator_t* result = nullptr;
+  internal::ReportErrors(errptr, [&] {
+    if (db == nullptr || options == nullptr) {
+      return ROCKSDB_NAMESPACE::Status::InvalidArgument(
+          "aleph_create_scan() was given a null database or null options");
+    }
+    auto status = aleph::RegisterPlugin();
+    if (!status.ok()) return status;
+    auto& database = internal::Unwrap(db);
+    result = internal::Wrap(
+        aleph::NewScan(database, internal::Unwrap(options),
+                       family != nullptr ? &internal::Unwrap(family)
+                                         : database.DefaultColumnFamily(),
+                       {begin, begin_size}, {end, end_size}, stats));
+    return status;
+  });
+  return result;
 }
 
 aleph_inspection_t* aleph_inspect(

@@ -1,11 +1,15 @@
-// The factory functions of <aleph/rocksdb.h>. They also register the plugin:
-// RocksDB parses each OPTIONS file that it writes, and so needs aleph's names.
+// The factory functions of <aleph/rocksdb.h> and <aleph/scan.h>. They also
+// register the plugin: RocksDB parses each OPTIONS file that it writes, and so
+// needs aleph's names.
 
 #include "aleph/rocksdb.h"
+#include "aleph/scan.h"
 #include "plugin/fallback_bloom.h"
 #include "plugin/listener/listener.h"
 #include "plugin/memtable/memtable_factory.h"
 #include "plugin/policy/filter_policy.h"
+#include "plugin/scan/scan_factory.h"
+#include "plugin/scan/scan_property.h"
 
 namespace aleph {
 
@@ -40,6 +44,17 @@ std::shared_ptr<rocks::MemTableRepFactory> internal::TryNewMemTableFactory(
   if (!RegisterPlugin().ok()) return nullptr;
   return std::make_shared<AlephMemTableFactory>(
       MemTableSettings::From(options));
+}
+
+std::shared_ptr<rocks::TablePropertiesCollectorFactory>
+internal::TryNewScanFilterFactory(double last_level_bits_per_key) {
+  if (!RegisterPlugin().ok()) return nullptr;
+  return std::make_shared<ScanFilterFactory>(
+      ScanSettings{last_level_bits_per_key});
+}
+
+internal::MaySkipFunction internal::TryGetMaySkip() {
+  return RegisterPlugin().ok() ? MaySkip : nullptr;
 }
 
 std::optional<MemTableStats> GetMemTableStats(

@@ -13,6 +13,7 @@
 #include "plugin/memtable/memtable_factory.h"
 #include "plugin/policy/filter_policy.h"
 #include "plugin/release.h"
+#include "plugin/scan/scan_factory.h"
 
 namespace aleph::internal {
 namespace {
@@ -86,13 +87,15 @@ int AddFactories(rocks::ObjectLibrary& library,
   return static_cast<int>(std::size(patterns));
 }
 
-// An OPTIONS file has its listeners as `{a:b}`. RocksDB 11.8 splits that list,
-// but 10.10 and older pass `a:b` as one name, and take one listener back.
-// This returns the first other listener that can be created, so that adding
-// aleph's does not cost a program its own. Failing that, it returns aleph's.
-// The result is null if `list` is a single name, or has no known one.
-std::unique_ptr<rocks::EventListener> OneListenerOf(const std::string& list) {
-  std::unique_ptr<rocks::EventListener> chosen;
+// An OPTIONS file has its listeners, and its collectors, as `{a:b}`. RocksDB
+// 11.8 splits such a list, but 10.10 and older pass `a:b` as one name, and take
+// one object back. This returns the first other object that can be created, so
+// that adding aleph's, named `own`, does not cost a program its own. Failing
+// that, it returns aleph's. The result is null if `list` is a single name, or
+// has no known one.
+template <typename T>
+std::unique_ptr<T> OneOf(const std::string& list, std::string_view own) {
+  std::unique_ptr<T> chosen;
   for (size_t start = 0, end = 0; end < list.size(); start = end + 1) {
     std::string text;
     if (!rocks::OptionTypeInfo::NextToken(list, ':', start, &end, &text).ok() ||
@@ -101,46 +104,68 @@ std::unique_ptr<rocks::EventListener> OneListenerOf(const std::string& list) {
     }
     std::string id;
     std::unordered_map<std::string, std::string> options;
-    std::unique_ptr<rocks::EventListener> one;
+    std::unique_ptr<T> one;
     if (rocks::Configurable::GetOptionsMap(text, "", &id, &options).ok() &&
         rocks::ObjectRegistry::Default()->NewUniqueObject(id, &one).ok() &&
         one->ConfigureFromMap({}, options).ok() &&
-        (chosen == nullptr || IsAlephListener(chosen.get()))) {
+        (chosen == nullptr || chosen->Name() == own)) {
       chosen = std::move(one);
     }
   }
   return chosen;
 }
 
-rocks::EventListener* ListenerNamed(
-    const std::string& name, std::unique_ptr<rocks::EventListener>* guard,
-    std::string* error) try {
-  *guard = ToLower(name) == kListenerId ? MakeListener() : OneListenerOf(name);
-  if (*guard == nullptr) *error = "expected alephlistener, but got";
-  return guard->get();
-} catch (const std::exception&) {
-  return nullptr;  // RocksDB reports that it could not load the listener.
+// For an object that goes in a list beside the program's own. `starts` matches
+// the names that could be meant for `id`, and must be narrower than the
+// patterns above. RocksDB reads back the name of each such object when it saves
+// an OPTIONS file, so refusing a class name such as AlephStatsListener would
+// make that program's open fail.
+template <typename T>
+int AddListedFactories(rocks::ObjectLibrary& library, const std::string& id,
+                       std::unique_ptr<T> (*create)(),
+                       rocks::ObjectLibrary::PatternEntry starts) {
+  using Pattern = rocks::ObjectLibrary::PatternEntry;
+  const auto inside = [](const std::string& text) {
+    return Pattern("", /*optional=*/false)
+        .AddSeparator("", /*at_least_one=*/false)
+        .AddSeparator(text, /*at_least_one=*/false);
+  };
+  const Pattern patterns[] = {starts.AddSeparator("", /*at_least_one=*/false),
+                              inside(':' + id), inside('=' + id)};
+  const auto named = [=](const std::string& name, std::unique_ptr<T>* guard,
+                         std::string* error) -> T* {
+    try {
+      *guard = ToLower(name) == id ? create() : OneOf<T>(name, id);
+      if (*guard == nullptr) *error = "expected " + id + ", but got";
+      return guard->get();
+    } catch (const std::exception&) {
+      return nullptr;  // RocksDB reports that it could not load the object.
+    }
+  };
+  for (const Pattern& pattern : patterns) library.AddFactory<T>(pattern, named);
+  return static_cast<int>(std::size(patterns));
 }
 
-// These patterns are narrower than those above. RocksDB reads back the name of
-// each of a program's listeners when it saves an OPTIONS file, so refusing a
-// class name such as AlephStatsListener would make that program's open fail.
 int AddListenerFactories(rocks::ObjectLibrary& library) {
-  using Pattern = rocks::ObjectLibrary::PatternEntry;
-  const Pattern patterns[] = {
-      Pattern("aleph")
+  return AddListedFactories(library, kListenerId, MakeListener,
+                            rocks::ObjectLibrary::PatternEntry("aleph")
+                                .AnotherName("ALEPH")
+                                .AnotherName("AlephList")
+                                .AnotherName("Alephlist")
+                                .AnotherName("id=aleph"));
+}
+
+int AddScanFactories(rocks::ObjectLibrary& library) {
+  using Factory = rocks::TablePropertiesCollectorFactory;
+  return AddListedFactories<Factory>(
+      library, ScanSettings::kId,
+      []() -> std::unique_ptr<Factory> {
+        return std::make_unique<ScanFilterFactory>();
+      },
+      rocks::ObjectLibrary::PatternEntry("aleph")
           .AnotherName("ALEPH")
-          .AnotherName("AlephList")
-          .AnotherName("Alephlist")
-          .AnotherName("id=aleph")
-          .AddSeparator("", /*at_least_one=*/false),
-      Pattern("", /*optional=*/false)
-          .AddSeparator("", /*at_least_one=*/false)
-          .AddSeparator(":alephlistener", /*at_least_one=*/false)};
-  for (const Pattern& pattern : patterns) {
-    library.AddFactory<rocks::EventListener>(pattern, ListenerNamed);
-  }
-  return static_cast<int>(std::size(patterns));
+          .AnotherName("AlephScan")
+          .AnotherName("Alephscan"));
 }
 
 // Fails if RocksDB already has an `alephfilter` from another release of aleph,
@@ -183,7 +208,8 @@ extern "C" int aleph_register_objects(ROCKSDB_NAMESPACE::ObjectLibrary& library,
   using aleph::internal::AddFactories;
   return AddFactories(library, aleph::internal::PolicyNamed) +
          AddFactories(library, aleph::internal::MemTableNamed) +
-         aleph::internal::AddListenerFactories(library);
+         aleph::internal::AddListenerFactories(library) +
+         aleph::internal::AddScanFactories(library);
 }
 
 ROCKSDB_NAMESPACE::Status aleph::RegisterPlugin() {

@@ -1,5 +1,5 @@
 # For db_bench_ext, and for the plugin's tests.
-add_library(aleph_tree STATIC EXCLUDE_FROM_ALL tree.cc)
+add_library(aleph_tree STATIC EXCLUDE_FROM_ALL scan_workloads.cc scans.cc tree.cc)
 target_compile_options(aleph_tree PRIVATE -O1)
 target_link_libraries(aleph_tree PUBLIC aleph::rocksdb_static)
 

@@ -234,6 +234,7 @@ Counts Tree::LookUp(int lookups) {
 
 std::string Tree::KeyOf(uint64_t number) const {
   const uint64_t index = number / 2;
+  if (recipe_.key) return recipe_.key(index);
   uint64_t place = Scramble(index, recipe_.seed);
   if (recipe_.place) place = recipe_.place(index, place);
   if (recipe_.shape == Shape::kInOrder) place = index;

@@ -93,6 +93,8 @@ struct Recipe {
   // If set, gives the first 8 bytes of a key, and so its place in the key
   // order, from the key's number and 64 random bits.
   std::function<uint64_t(uint64_t number, uint64_t random)> place;
+  // If set, gives the whole key from its number. Absent() is then of no use.
+  std::function<std::string(uint64_t number)> key;
   // Fill() looks up this many absent keys after each counted flush, and as many
   // present ones.
   int lookups = 2000;

@@ -17,6 +17,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "aleph/c.h"
@@ -105,11 +106,19 @@ struct Backend {
   decltype(&TryNewListener) new_listener;
   decltype(&TryNewMemTableFactory) new_memtable_factory;
   decltype(&GetMemTableStats) get_memtable_stats;
+  // These two are spelled out, because <aleph/scan.h> defines rocksdb::DB,
+  // which the preload defines in its own way.
+  std::shared_ptr<rocks::TablePropertiesCollectorFactory> (
+      *new_scan_filter_factory)(double last_level_bits_per_key);
+  bool (*may_skip)(const rocks::TableProperties& file, std::string_view begin,
+                   std::string_view end);
   decltype(&Inspect) inspect;
 
   decltype(&aleph_block_based_options_set_filter_policy) c_set_policy;
   decltype(&aleph_options_set_memtable_factory) c_set_memtable_factory;
   decltype(&aleph_options_add_listener) c_add_listener;
+  decltype(&aleph_options_add_scan_filter) c_add_scan_filter;
+  decltype(&aleph_create_scan) c_create_scan;
   decltype(&aleph_inspect) c_inspect;
 };
 

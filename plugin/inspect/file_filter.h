@@ -33,6 +33,13 @@ struct FileFilter {
   // Partitions are weighted by size, since a larger one gets more lookups.
   double rate = NAN;
 
+  // The file's scan filter, which is separate from all the above.
+  struct Scan {
+    uint64_t keys = 0;
+    uint64_t bytes = 0;  // 0 if the file has none.
+    bool intact = true;
+  } scan = {};
+
   // Why the filter could not be read, or empty if it could.
   std::string error = {};
 };

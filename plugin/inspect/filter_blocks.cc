@@ -10,7 +10,9 @@
 #include <exception>
 #include <memory>
 
+#include "core/scan/scan_reader.h"
 #include "plugin/compat/builtin_filters.h"
+#include "plugin/scan/scan_property.h"
 
 namespace aleph::internal {
 namespace {
@@ -124,6 +126,9 @@ FileFilter ReadFileFilter(const std::string& path,
     if (status.ok()) {
       filter.keys = properties.num_filter_entries;
       filter.bytes = properties.filter_size;
+      const std::string_view scan_filter = ScanFilterOf(properties);
+      filter.scan = {properties.num_entries - properties.num_range_deletions,
+                     scan_filter.size(), scan::IsIntact(scan_filter)};
       // Keys without blocks mean a third-party filter, or one so damaged that
       // RocksDB dropped it.
       if (filter.bytes_by_format.empty() && filter.keys == 0) filter.rate = 1;

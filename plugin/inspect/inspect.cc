@@ -118,11 +118,18 @@ std::vector<Inspection::Level> SumByLevel(
     sum.level.keys += filter.keys;
     sum.level.bytes += filter.bytes;
     sum.level.rate += filter.rate * weight;
+    if (filter.scan.bytes == 0) continue;
+    Inspection::Level& scans =
+        sums[{file.column_family_name, file.level, "scan"}].level;
+    scans.files += 1;
+    scans.matching_everything += filter.scan.intact ? 0 : 1;
+    scans.keys += filter.scan.keys;
+    scans.bytes += filter.scan.bytes;
   }
   std::vector<Inspection::Level> levels;
   for (auto& [key, sum] : sums) {
     std::tie(sum.level.family, sum.level.level, sum.level.filter) = key;
-    sum.level.rate /= sum.weight;
+    sum.level.rate = sum.weight > 0 ? sum.level.rate / sum.weight : NAN;
     levels.push_back(sum.level);
   }
   return levels;

@@ -1,4 +1,5 @@
-// Keeps a KnownTree for each column family, from RocksDB's events.
+// Keeps a KnownTree and LevelRanges for each column family, from RocksDB's
+// events.
 //
 // Some changes have no event that describes them, such as an ingestion or
 // CompactFiles(). So the listener also lists the database's files now and then.
@@ -15,9 +16,11 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "core/scan/format.h"
 #include "plugin/listener/known_tree.h"
 #include "plugin/listener/old_files.h"
 #include "plugin/policy/announcement.h"
@@ -42,6 +45,8 @@ struct Family {
   uint32_t id = 0;
   // Null while the family's filter policy does not use rates by level.
   std::shared_ptr<KnownTree> tree = std::make_shared<KnownTree>();
+  // Null while the family has no `alephscan`.
+  std::shared_ptr<LevelRanges> ranges = std::make_shared<LevelRanges>();
   bool listed = false;
   bool lacks_filters = false;
 };
@@ -67,7 +72,7 @@ KnownTree* Database::BeginJob(rocks::DB& db, const std::string& name,
   // Another id means that the family has been dropped and created again.
   if (families[name].id != id) families[name] = {id};
   const Family& family = families[name];
-  if (family.tree == nullptr) return nullptr;
+  if (family.tree == nullptr && family.ranges == nullptr) return nullptr;
   if (!family.listed || ++events * kFilesPerEvent >= listed_files) List(db);
   return family.tree.get();
 }
@@ -93,7 +98,17 @@ void Update(rocks::DB& db, const ListedFiles& files, Family& family) {
   }
   family.tree->SetFiles(levels);
   family.lacks_filters = unfiltered_bytes > bytes / kLastLevelDivisor;
-  family.listed = true;
+}
+
+std::shared_ptr<LevelRanges> RangesOf(const ListedFiles& files) {
+  auto ranges = std::make_shared<LevelRanges>();
+  const auto cut = [](std::string_view key) {
+    return key.substr(0, scan::kMostKeyBytes);
+  };
+  for (const auto* file : files) {
+    ranges->Add(file->level, cut(file->smallestkey), cut(file->largestkey));
+  }
+  return ranges;
 }
 
 void Database::List(rocks::DB& db) {
@@ -105,6 +120,8 @@ void Database::List(rocks::DB& db) {
   }
   for (auto& [name, family] : families) {
     if (family.tree != nullptr) Update(db, by_family[name], family);
+    if (family.ranges != nullptr) family.ranges = RangesOf(by_family[name]);
+    family.listed = true;
   }
   listed_files = files.size();
   events = 0;
@@ -152,24 +169,27 @@ class AlephListener final : public rocks::EventListener {
       Announcement file{info.cf_name, nullptr, NumberOf(info.file_path),
                         info.job_id};
       const auto found = database.families.find(info.cf_name);
-      // Recovery, CompactFiles() and remote workers do not announce their jobs.
-      if (found != database.families.end() && found->second.tree != nullptr &&
-          found->second.tree->IsRunning(info.job_id) &&
+      if (found != database.families.end() &&
           info.reason != rocks::TableFileCreationReason::kRecovery) {
-        file.tracker = found->second.tree;
-        file.lacks_filters = found->second.lacks_filters;
+        const Family& family = found->second;
+        // CompactFiles() and remote workers do not announce their jobs.
+        if (family.tree != nullptr && family.tree->IsRunning(info.job_id)) {
+          file.tracker = family.tree;
+          file.lacks_filters = family.lacks_filters;
+        }
+        if (family.listed) file.ranges = family.ranges;
+        file.flush = info.reason == rocks::TableFileCreationReason::kFlush;
       }
       ThisThreadsFile() = std::move(file);
     });
   }
 
   void OnTableFileCreated(const rocks::TableFileCreationInfo& info) override {
-    // `taken` stays, in case the database has this listener twice.
+    // What was taken stays noted, in case the database has this listener twice.
     Announcement& file = ThisThreadsFile();
     file.family.reset();
     file.tracker.reset();
-    // A policy that uses rates by level takes the announcement of every flush.
-    const bool taken = file.taken;
+    file.ranges.reset();
     With(info.db_name, [&](Database& database) {
       const auto found = database.families.find(info.cf_name);
       if (found == database.families.end() || info.file_size == 0 ||
@@ -177,8 +197,16 @@ class AlephListener final : public rocks::EventListener {
         return;
       }
       Family& family = found->second;
-      if (!taken) family.tree = nullptr;
-      if (taken && family.tree == nullptr) family = {family.id};
+      // Whoever uses an announcement takes that of every flush.
+      const auto keep_if = [&](bool taken, auto& state) {
+        using State = std::remove_reference_t<decltype(*state)>;
+        if (!taken) state = nullptr;
+        if (!taken || state != nullptr) return;
+        state = std::make_shared<State>();
+        family.listed = false;
+      };
+      keep_if(file.taken, family.tree);
+      keep_if(file.ranges_taken, family.ranges);
     });
   }
 

@@ -1,5 +1,5 @@
-// `alephlistener`: the EventListener that tells aleph's filter policy which SST
-// files each column family has.
+// `alephlistener`: the EventListener that tells aleph's filter policy and
+// `alephscan` which SST files each column family has.
 
 #pragma once
 

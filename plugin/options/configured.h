@@ -1,4 +1,4 @@
-// The base class that lets aleph's filter policy and memtable factory be
+// The base class that lets aleph's filter policy and factories be
 // configured by RocksDB's option strings and saved in OPTIONS files.
 //
 // RocksDB discards errors from parsing a filter policy, so a typo would

@@ -1,5 +1,6 @@
-// How `alephlistener` tells the filter policy about a new SST file. RocksDB
-// calls the listener, and then creates the file's builder on the same thread.
+// How `alephlistener` tells the filter policy and `alephscan` about a new SST
+// file. RocksDB calls the listener, and then creates the file's filter builder
+// and collectors on the same thread.
 
 #pragma once
 
@@ -9,6 +10,7 @@
 #include <optional>
 #include <string>
 
+#include "core/levels/level_ranges.h"
 #include "core/levels/tracker.h"
 
 namespace aleph::internal {
@@ -23,6 +25,11 @@ struct Announcement {
   bool lacks_filters = false;
   // Set by a policy that uses rates by level.
   bool taken = false;
+
+  // Null if the listener has not listed the family's files.
+  std::shared_ptr<LevelRanges> ranges = nullptr;
+  bool flush = false;
+  bool ranges_taken = false;  // Set by `alephscan`.
 };
 
 using AnnouncementFinder = Announcement& (*)();

@@ -16,7 +16,8 @@ const auto kRocksDbsOwnObjects = AllOf(
     HasSubstr("1.1 policy 0: bloomfilter:12\n1.1 policy 1: bloomfilter:15.5\n"
               "1.1 policy 2: bloomfilter:7\n1.1 policy 3: bloomfilter:9\n"),
     HasSubstr("memtables SkipListFactory VectorRepFactory"),
-    HasSubstr("listeners [-]"), HasSubstr("open: OK"), HasSubstr("get: OK"));
+    HasSubstr("listeners [-]"), HasSubstr("open: OK"), HasSubstr("get: OK"),
+    HasSubstr("scan finds 1, checks 0"));
 
 class Declining : public HostTest {
  protected:

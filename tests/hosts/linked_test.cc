@@ -13,13 +13,14 @@ namespace {
 constexpr char kSharedLibrary[] = ALEPH_LIBRARY_DIR "/libaleph_plugin.so";
 
 // What cpp_host.cc prints when aleph is running.
-const auto kAlephsObjects =
-    AllOf(HasSubstr("register: OK\npolicies {id=alephfilter;"),
-          HasSubstr("memtables alephmemtable alephmemtable\n"),
-          HasSubstr("listeners [alephlistener]"), HasSubstr("open: OK"),
-          HasSubstr("get: OK"),
-          testing::ContainsRegex("entries (49..|5000), fence whole"),
-          HasSubstr("filter=aleph-"), Not(HasSubstr(kNotInUse)));
+const auto kAlephsObjects = AllOf(
+    HasSubstr("register: OK\npolicies {id=alephfilter;"),
+    HasSubstr("memtables alephmemtable alephmemtable\n"),
+    HasSubstr("listeners [alephlistener]"), HasSubstr("open: OK"),
+    HasSubstr("get: OK"), testing::ContainsRegex("scan finds 1, checks [1-9]"),
+    HasSubstr("filter=scan"),
+    testing::ContainsRegex("entries (49..|5000), fence whole"),
+    HasSubstr("filter=aleph-"), Not(HasSubstr(kNotInUse)));
 
 std::string Claim(int major, int minor, int patch) {
   return "CLAIMED_RELEASE=" + std::to_string(major) + "." +

@@ -38,6 +38,7 @@ target_compile_definitions(plugin_test PRIVATE
 
 add_subdirectory(levels)
 add_subdirectory(memtable)
+add_subdirectory(scan)
 
 add_test(NAME Configure.RefusesUnsupportedReleases
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}

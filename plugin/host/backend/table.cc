@@ -4,9 +4,11 @@
 
 #include <exception>
 
+#include "aleph/scan.h"
 #include "plugin/host/backend.h"
 #include "plugin/host/backend/string_overlay.h"
 #include "plugin/registration.h"
+#include "plugin/scan/scan_property.h"
 
 namespace aleph::internal {
 namespace {
@@ -31,10 +33,14 @@ extern "C" [[gnu::visibility("default")]] const Backend aleph_backend = {
     TryNewListener,
     TryNewMemTableFactory,
     GetMemTableStats,
+    TryNewScanFilterFactory,
+    MaySkip,
     Inspect,
     aleph_block_based_options_set_filter_policy,
     aleph_options_set_memtable_factory,
     aleph_options_add_listener,
+    aleph_options_add_scan_filter,
+    aleph_create_scan,
     aleph_inspect,
 };
 

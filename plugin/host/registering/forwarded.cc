@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "aleph/scan.h"
 #include "plugin/fallback_bloom.h"
 #include "plugin/host/loader/make_error.h"
 #include "plugin/host/registering/fallbacks.h"
@@ -63,6 +64,18 @@ std::shared_ptr<rocks::MemTableRepFactory> internal::TryNewMemTableFactory(
   return backend->new_memtable_factory(options);
 }
 
+std::shared_ptr<rocks::TablePropertiesCollectorFactory>
+internal::TryNewScanFilterFactory(double last_level_bits_per_key) {
+  const Backend* backend = FindBackendForCpp().backend;
+  if (backend == nullptr) return nullptr;
+  return backend->new_scan_filter_factory(last_level_bits_per_key);
+}
+
+internal::MaySkipFunction internal::TryGetMaySkip() {
+  const Backend* backend = FindBackendForCpp().backend;
+  return backend != nullptr ? backend->may_skip : nullptr;
+}
+
 std::optional<MemTableStats> GetMemTableStats(
     const rocks::MemTableRepFactory& factory) {
   const Backend* backend = FindBackendForCpp().backend;
@@ -102,6 +115,26 @@ void aleph_options_add_listener(rocksdb_options_t* options, char** errptr) {
   const auto found = aleph::internal::FindBackend();
   if (!HasBackend(found, errptr)) return;
   found.backend->c_add_listener(options, errptr);
+}
+
+void aleph_options_add_scan_filter(rocksdb_options_t* options,
+                                   const char* factory, char** errptr) {
+  const auto found = aleph::internal::FindBackend();
+  if (!HasBackend(found, errptr)) return;
+  found.backend->c_add_scan_filter(options, factory, errptr);
+}
+
+rocksdb_iterator_t* aleph_create_scan(rocksdb_t* db,
+                                      const rocksdb_readoptions_t* options,
+                                      rocksdb_column_family_handle_t* family,
+                                      const char* begin, size_t begin_size,
+                                      const char* end, size_t end_size,
+                                      aleph_scan_stats_t* stats,
+                                      char** errptr) {
+  const auto found = aleph::internal::FindBackend();
+  if (!HasBackend(found, errptr)) return nullptr;
+  return found.backend->c_create_scan(db, options, family, begin, begin_size,
+                                      end, end_size, stats, errptr);
 }
 
 aleph_inspection_t* aleph_inspect(

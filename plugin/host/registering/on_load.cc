@@ -2,6 +2,7 @@
 // RocksDB are loaded.
 
 #include <dlfcn.h>
+#include <rocksdb/table_properties.h>
 #include <unistd.h>
 
 #include "plugin/host/loader/make_error.h"
@@ -36,7 +37,7 @@ pid_t loading_process = 0;
 }
 
 // A RocksDB that is loaded after this library gets the plugin when it is first
-// asked to make a policy, a memtable factory or a listener from a name.
+// asked to make one of aleph's kinds of object from a name.
 template <typename Result>
 [[gnu::always_inline]] inline rocks::Status RegisterAndCreate(
     rocks::Status (*own)(const rocks::ConfigOptions&, const std::string&,
@@ -85,6 +86,15 @@ namespace ROCKSDB_NAMESPACE {
     std::shared_ptr<EventListener>* result) {
   return aleph::internal::RegisterAndCreate<std::shared_ptr<EventListener>>(
       CreateFromString, options, id, result);
+}
+
+[[gnu::visibility("default")]] Status
+TablePropertiesCollectorFactory::CreateFromString(
+    const ConfigOptions& options, const std::string& value,
+    std::shared_ptr<TablePropertiesCollectorFactory>* result) {
+  return aleph::internal::RegisterAndCreate<
+      std::shared_ptr<TablePropertiesCollectorFactory>>(CreateFromString,
+                                                        options, value, result);
 }
 
 }  // namespace ROCKSDB_NAMESPACE

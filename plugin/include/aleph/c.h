@@ -7,16 +7,18 @@
 #pragma once
 
 #include <rocksdb/c.h>
+#include <stddef.h>
+#include <stdint.h>
 
 #pragma GCC visibility push(default)
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Makes `alephfilter`, `alephmemtable` and `alephlistener` known to option
- * strings and OPTIONS files. The shared library calls this when it is loaded,
- * and so does each function below. All these functions fail if aleph declines
- * to run, as it does under a RocksDB release that it was not built for. With
+/* Makes `alephfilter`, `alephmemtable`, `alephlistener` and `alephscan` known
+ * to option strings and OPTIONS files. The shared library calls this when it is
+ * loaded, and so does each function below. They all fail if aleph declines to
+ * run, as it does under a RocksDB release that it was not built for. With
  * ALEPH_REQUIRED=1 in the environment, declining ends the process instead. */
 void aleph_register(char** errptr);
 
@@ -36,6 +38,28 @@ void aleph_options_set_memtable_factory(rocksdb_options_t* options,
  * database has. Use it with `auto` or a budget. The listeners that `options`
  * already has are kept, and aleph's is not added a second time. */
 void aleph_options_add_listener(rocksdb_options_t* options, char** errptr);
+
+/* Adds the collector that gives SST files a scan filter. `factory` is an option
+ * string: "alephscan" or "{id=alephscan;last_level_bits_per_key=4}". The other
+ * collectors of `options` are kept, and an earlier `alephscan` is replaced. */
+void aleph_options_add_scan_filter(rocksdb_options_t* options,
+                                   const char* factory, char** errptr);
+
+/* NOLINTNEXTLINE(readability-identifier-naming) */
+typedef struct aleph_scan_stats_t {
+  uint64_t files_checked;
+  uint64_t files_skipped;
+} aleph_scan_stats_t;
+
+/* The C form of aleph::NewScan(), which <aleph/scan.h> describes. `family` is
+ * NULL for the default column family, and `stats` may be NULL. Pass the result
+ * to rocksdb_iter_destroy(). On failure, it is NULL. */
+rocksdb_iterator_t* aleph_create_scan(rocksdb_t* db,
+                                      const rocksdb_readoptions_t* options,
+                                      rocksdb_column_family_handle_t* family,
+                                      const char* begin, size_t begin_size,
+                                      const char* end, size_t end_size,
+                                      aleph_scan_stats_t* stats, char** errptr);
 
 #ifdef __cplusplus
 }

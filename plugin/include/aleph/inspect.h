@@ -62,6 +62,8 @@ struct Inspection {
     //   "aleph"        an aleph filter with no layout that this release knows
     //   "other"        any other filter, or another table format
     //   "unreadable"   the files could not be opened; `text` says why
+    //   "scan"         the scan filters of <aleph/scan.h>. Such a file is also
+    //                  counted under one of the kinds above.
     std::string filter;
     uint64_t files = 0;
     // How many of those files have no filter, or one that matches every key.
@@ -71,7 +73,7 @@ struct Inspection {
     uint64_t keys = 0;
     uint64_t bytes = 0;
     // The expected false-positive rate, averaged over the files by file size.
-    // NaN for "other" and "unreadable".
+    // NaN for "other", "unreadable" and "scan".
     double rate = 0;
   };
 

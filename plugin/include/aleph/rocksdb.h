@@ -27,9 +27,9 @@
 
 namespace aleph {
 
-// Makes `alephfilter`, `alephmemtable` and `alephlistener` known to option
-// strings and OPTIONS files. The shared library calls this when it is loaded,
-// and so does each New...() function below.
+// Makes `alephfilter`, `alephmemtable`, `alephlistener` and `alephscan` known
+// to option strings and OPTIONS files. The shared library calls this when it is
+// loaded, and so does each New...() function below.
 //
 // aleph declines to run if the program's RocksDB is not the major and minor
 // release that aleph was built for, or if the process already has another
@@ -111,7 +111,7 @@ std::shared_ptr<ROCKSDB_NAMESPACE::EventListener> TryNewListener();
 // Returns a listener to add to DBOptions::listeners. It tells aleph's filter
 // policies which SST files each column family has, so that rates by level can
 // follow the real shape of the LSM tree. It is idle unless a policy has
-// `auto_rates` or a budget.
+// `auto_rates` or a budget, or the family has scan filters.
 //
 // The result is never null. If aleph declines to run, it is a listener that has
 // no name and does nothing. The function is inline so that this listener fits

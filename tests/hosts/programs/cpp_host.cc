@@ -14,6 +14,7 @@
 
 #include "aleph/inspect.h"
 #include "aleph/rocksdb.h"
+#include "aleph/scan.h"
 #include "tests/plugin/support/open.h"
 
 namespace aleph::test {
@@ -200,6 +201,17 @@ int RowsFromAnAbsentPrefix(rocks::DB& db) {
       rows(NewMemTableFactory({0.01, nullptr, true, true})));
 }
 
+void PrintScan(rocks::DB& db, const std::string& begin,
+               const std::string& end) {
+  ScanStats stats{};
+  const auto scan =
+      NewScan(db, {}, db.DefaultColumnFamily(), begin, end, &stats);
+  int rows = 0;
+  for (scan->SeekToFirst(); scan->Valid(); scan->Next()) ++rows;
+  std::printf("scan finds %d, checks %d\n", rows,
+              static_cast<int>(stats.files_checked));
+}
+
 int Run(const char* path) {
   Report("register", RegisterPlugin());
   PrintObjects();
@@ -209,6 +221,7 @@ int Run(const char* path) {
   rocks::Options options = WithPrefixes(OldestFactory());
   options.table_factory.reset(rocks::NewBlockBasedTableFactory(table));
   options.listeners.push_back(NewListener());
+  options.table_properties_collector_factories = {NewScanFilterFactory()};
 
   std::unique_ptr<rocks::DB> db;
   Report("open", rocks::DB::Open(options, path, Opened(db).out()));
@@ -221,6 +234,7 @@ int Run(const char* path) {
   Report("flush", db->Flush({}));
   std::string value;
   Report("get", db->Get({}, Key(7), &value));
+  PrintScan(*db, Key(7), Key(7) + '\0');
   PrintOldestStats(db->GetOptions().memtable_factory);
   Inspection inspection;
   Report("inspect", Inspect(*db, &inspection));
