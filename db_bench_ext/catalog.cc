@@ -30,7 +30,8 @@ so far.
 
 std::vector<Scenario> Scenarios() {
   std::vector<Scenario> all = SstScenarios();
-  for (const auto more : {BuildScenarios, MemTableScenarios, TreeScenarios}) {
+  for (const auto more :
+       {BuildScenarios, MemTableScenarios, TreeScenarios, ScanScenarios}) {
     absl::c_copy(more(), std::back_inserter(all));
   }
   return all;
@@ -55,14 +56,18 @@ std::vector<OwnFlag> OwnFlags() {
        "For the memtable scenarios: any of skiplist, bloom-small, bloom-tuned, "
        "bloom-large and aleph. Default: all."},
       {"shape", "LIST",
-       "For the tree scenarios: any of leveled (the default), reopened, "
+       "For the tree and scans scenarios: any of leveled (the default), "
+       "reopened, "
        "static-levels, universal, in-order, fifo and bulk-load, or all."},
       {"keys_per_flush", "N",
-       "For the tree scenarios. Files and levels grow with it. Default: 8000, "
+       "For the same scenarios. Files and levels grow with it. Default: 8000, "
        "for a --num of 1 to 2 million."},
       {"without_listener", "",
-       "For the tree scenarios: leaves out alephlistener, so that aleph must "
+       "For the same scenarios: leaves out alephlistener, so that aleph must "
        "infer the tree's shape."},
+      {"workload", "LIST",
+       "For the scans scenarios: any of integers, edges, series and paths (the "
+       "default), hex, counters and uuids, or all."},
       {"baseline", "NAME",
        "What the ratios compare with. Default: bloom, or the first."},
       {"repeats", "N",

@@ -8,7 +8,8 @@ if(NOT TARGET benchmark::benchmark)
 endif()
 
 # Nothing in these files is timed, so they are compiled for a quick build.
-set(untimed main.cc ratio_table.cc rows.cc setting_cases.cc space_cases.cc)
+set(untimed main.cc ratio_table.cc rows.cc setting_cases.cc space_cases.cc
+  ../tree/scan_workloads.cc)
 add_library(aleph_micro_untimed OBJECT ${untimed})
 target_compile_options(aleph_micro_untimed PRIVATE -O0)
 target_link_libraries(aleph_micro_untimed PUBLIC aleph_measure benchmark::benchmark)

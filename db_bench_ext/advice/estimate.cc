@@ -131,6 +131,7 @@ Advice Described(const SurveyedFamily& family,
   std::map<std::string, double> keys_by_kind;
   for (const SurveyedFile& file : files) {
     advice.keys += file.keys;
+    advice.scan_filter_bytes += file.scan_filter_bytes;
     keys_by_kind[file.FilterName()] += file.keys;
   }
   // Ribbon and aleph write some blocks in a second format, so a family is named

@@ -23,6 +23,7 @@ struct Advice {
   std::string filter;
   size_t files = 0;
   double keys = 0;
+  uint64_t scan_filter_bytes = 0;  // These are in none of the costs below.
   // False if the options put nothing in a filter, so that no policy would help.
   bool filterable = true;
   // The wasted reads are under the policy in the OPTIONS file, and include

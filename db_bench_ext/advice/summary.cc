@@ -269,6 +269,7 @@ Json::Value AdviceRecord(const Advice& advice, const Caveats& caveats,
   record["family"] = advice.family;
   record["files"] = Json::UInt64{advice.files};
   record["keys"] = Json::Int64{std::llround(advice.keys)};
+  record["scan_filter_bytes"] = Json::UInt64{advice.scan_filter_bytes};
   record["today"] = CostRecord(advice.today);
   record["today"]["filter"] = advice.filter;
   record["today"]["one_moment"] = advice.usual_bloom_reads.has_value();
@@ -344,6 +345,14 @@ void WriteSummary(Survey& survey, double usual_bits, bool in_full,
   }
   Strings closing;
   for (const std::string& note : section.notes) closing.push_back("* " + note);
+  for (size_t i = 0; i < std::min(shown, advice.size()); ++i) {
+    const double bytes = advice[i].scan_filter_bytes;
+    if (bytes == 0) continue;
+    closing.push_back(fmt::format(
+        "The scan filters of {} take another {}, or {:.1f} bits/key.",
+        EscapedName(advice[i].family), Memory(bytes),
+        8 * bytes / advice[i].keys));
+  }
   if (!empty.empty()) {
     closing.push_back(
         fmt::format("No keys on disk yet: {}.", SomeOf(empty, shown)));

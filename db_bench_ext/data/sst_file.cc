@@ -73,6 +73,7 @@ TableFacts ReadFacts(const LiveFile& file) {
   facts.deletions = std::max(tail.Number("deleted.keys"), ranges) - ranges;
   facts.filter.keys = tail.Number("num.filter_entries");
   facts.filter.bytes = tail.FilterBytes();
+  facts.scan_filter_bytes = tail.ScanFilterBytes();
   facts.policy = tail.Text("filter.policy");
   facts.prefix_extractor = tail.Text("prefix.extractor.name");
   if (facts.prefix_extractor == "nullptr") facts.prefix_extractor.clear();

@@ -30,6 +30,7 @@ struct TableFacts {
   bool per_block = false;
   // Whether the filter is stored under a third party's name.
   bool third_party = false;
+  uint64_t scan_filter_bytes = 0;
   uint64_t data_blocks = 1;
   uint64_t index_bytes = 0;       // Without the top-level index.
   uint64_t index_partitions = 0;  // 0 if the index is not partitioned.

@@ -12,6 +12,7 @@
 #include "core/hash.h"
 #include "db_bench_ext/base/fail.h"
 #include "db_bench_ext/base/lists.h"
+#include "plugin/scan/scan_property.h"
 
 namespace aleph::bench {
 namespace {
@@ -110,6 +111,11 @@ TableTail::TableTail(const std::string& path)
 std::string TableTail::Text(const std::string& name) const {
   const auto found = properties_.find("rocksdb." + name);
   return found == properties_.end() ? "" : found->second;
+}
+
+uint64_t TableTail::ScanFilterBytes() const {
+  const auto found = properties_.find(internal::kScanProperty);
+  return found == properties_.end() ? 0 : found->second.size();
 }
 
 uint64_t TableTail::Number(const std::string& name) const {

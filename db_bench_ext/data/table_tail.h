@@ -39,6 +39,9 @@ class TableTail {
   std::string Text(const std::string& name) const;
   uint64_t Number(const std::string& name) const;
 
+  // The size of aleph's scan filter, or 0.
+  uint64_t ScanFilterBytes() const;
+
   // The number of entries. For a file of LevelDB, it is an estimate.
   uint64_t Entries();
 

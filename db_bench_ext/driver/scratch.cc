@@ -1,5 +1,6 @@
 #include "db_bench_ext/driver/scratch.h"
 
+#include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include <cstdlib>
 
 #include "db_bench_ext/base/fail.h"
+#include "db_bench_ext/base/files.h"
 
 namespace aleph::bench {
 
@@ -50,6 +52,14 @@ bool ScratchFolder::InMemory() const {
 
 void ScratchFolder::RemoveCreatedParents() const {
   for (const auto& folder : created_parents_) rmdir(folder.c_str());
+}
+
+bool ReadsReachADisk(const std::string& parent) {
+  const ScratchFolder folder(parent);
+  const std::string path = folder.Path() / "probe";
+  WriteFile(path, "");
+  const int file = open(path.c_str(), O_RDONLY | O_DIRECT);
+  return file >= 0 && close(file) == 0 && !folder.InMemory();
 }
 
 }  // namespace aleph::bench

@@ -13,6 +13,9 @@ namespace aleph::bench {
 // From --db, or else $TMPDIR, or else /tmp.
 std::string ScratchParent(Flags& flags);
 
+// Whether a scratch folder there is on a disk, and allows direct reads.
+bool ReadsReachADisk(const std::string& parent);
+
 // A new folder with a unique name. The destructor removes it and its contents.
 class ScratchFolder {
  public:

@@ -17,6 +17,7 @@ std::vector<Scenario> SstScenarios();       // Through db_bench.
 std::vector<Scenario> MemTableScenarios();  // Likewise.
 std::vector<Scenario> BuildScenarios();     // In this process.
 std::vector<Scenario> TreeScenarios();      // Likewise.
+std::vector<Scenario> ScanScenarios();      // Likewise.
 
 void PlanLargeCompaction(Plan& plan);
 void PlanKeyFile(Plan& plan, const std::string& path);

@@ -29,15 +29,17 @@ std::vector<Candidate> TakeTreeFilters(Flags& flags, double bits) {
 
 }  // namespace
 
-TreeSetup TakeTreeSetup(Plan& plan) {
+TreeSetup TakeTreeSetup(Plan& plan, const tree::Recipe& usual_recipe) {
   Flags& flags = plan.CommandLine();
-  TreeSetup setup;
+  TreeSetup setup{usual_recipe};
   tree::Recipe& recipe = setup.recipe;
   const int64_t keys = flags.TakeInteger(
       "num", 1'000'000, 2 * tree::kCountedFlushes, kLargestCount);
-  // The usual flush, unless that would make under 125 flushes, or over 250.
-  const int64_t usual =
-      std::clamp<int64_t>(recipe.keys_per_flush, keys / 250, keys / 125);
+  // The usual flush, unless that would make fewer flushes than a million keys
+  // do, or over twice as many.
+  const int64_t in_proportion = keys * recipe.keys_per_flush / 1'000'000;
+  const int64_t usual = std::clamp<int64_t>(recipe.keys_per_flush,
+                                            in_proportion / 2, in_proportion);
   setup.keys = keys;
   recipe.keys_per_flush =
       flags.TakeInteger("keys_per_flush", std::max<int64_t>(usual, 1), 1,
@@ -53,22 +55,30 @@ TreeSetup TakeTreeSetup(Plan& plan) {
   }
   recipe.seed = plan.Seed();
   recipe.listener = !flags.TakeSwitch("without_listener");
-  setup.partitioned = flags.TakeSwitch("partition_index_and_filters");
   setup.repeats = plan.MostRepeats();
   return setup;
 }
 
-std::vector<TreeCase> TakeTreeCases(Flags& flags, TreeSetup setup,
-                                    std::vector<double> sweep) {
+std::vector<std::pair<std::string, tree::Shape>> TakeShapes(Flags& flags) {
   Strings names;
   for (const auto& shape : kShapes) names.push_back(shape.first);
-  Strings shapes = flags.TakeList("shape");
-  if (shapes.empty()) shapes = {names[0]};
-  if (Contains(shapes, "all")) shapes = names;
+  const Strings chosen = flags.TakeList("shape");
+  if (chosen.empty()) return {kShapes[0]};
+  if (Contains(chosen, "all")) return kShapes;
+  std::vector<std::pair<std::string, tree::Shape>> shapes;
+  for (const std::string& name : chosen) {
+    shapes.push_back(kShapes[IndexOfChoice("shape", name, names)]);
+  }
+  return shapes;
+}
+
+std::vector<TreeCase> TakeTreeCases(Flags& flags, TreeSetup setup,
+                                    std::vector<double> sweep) {
+  setup.partitioned = flags.TakeSwitch("partition_index_and_filters");
   absl::c_sort(sweep);
   std::vector<TreeCase> cases;
-  for (const std::string& shape : shapes) {
-    setup.recipe.shape = kShapes[IndexOfChoice("shape", shape, names)].second;
+  for (const auto& [shape, its_shape] : TakeShapes(flags)) {
+    setup.recipe.shape = its_shape;
     for (const double bits : sweep) {
       cases.push_back({fmt::format("{}, {} bits", shape, bits), setup,
                        TakeTreeFilters(flags, bits)});

@@ -18,7 +18,10 @@ struct TreeCase {
 };
 
 // Reads the flags that all tree scenarios have.
-TreeSetup TakeTreeSetup(Plan& plan);
+TreeSetup TakeTreeSetup(Plan& plan, const tree::Recipe& usual_recipe = {});
+
+// Those that --shape names, with their names.
+std::vector<std::pair<std::string, tree::Shape>> TakeShapes(Flags& flags);
 
 // One case for each --shape and each number of bits.
 std::vector<TreeCase> TakeTreeCases(Flags& flags, TreeSetup setup,

@@ -1,12 +1,8 @@
 // The scenarios that fill a whole tree for each filter, in this process.
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <map>
 #include <memory>
 
-#include "db_bench_ext/base/files.h"
 #include "db_bench_ext/scenarios/scenarios.h"
 #include "db_bench_ext/scenarios/tree_flags.h"
 
@@ -129,14 +125,6 @@ void PlanTree(Plan& plan) {
       RecordLevels(cases[i].label, (*results)[i], filled);
     }
   });
-}
-
-bool ReadsReachADisk(const std::string& parent) {
-  const ScratchFolder folder(parent);
-  const std::string path = folder.Path() / "probe";
-  WriteFile(path, "");
-  const int file = open(path.c_str(), O_RDONLY | O_DIRECT);
-  return file >= 0 && close(file) == 0 && !folder.InMemory();
 }
 
 void PlanTreeFromDisk(Plan& plan) {

@@ -2,17 +2,14 @@
 
 #include <rocksdb/cache.h>
 #include <rocksdb/perf_context.h>
-#include <sys/resource.h>
 
-#include <chrono>
 #include <deque>
-#include <fstream>
-#include <future>
 #include <random>
 
 #include "benchmarks/support/interrupt.h"
 #include "benchmarks/support/paired_timer.h"
 #include "db_bench_ext/tree/metered_policy.h"
+#include "db_bench_ext/tree/together.h"
 
 namespace aleph::bench {
 namespace {
@@ -21,26 +18,6 @@ namespace {
 // present key reads a block, so fewer fit.
 constexpr int kLookupsPerTurn = 200;
 constexpr int kPresentLookupsFromDisk = 10;
-
-// How long this thread has waited for a core. 0 if the kernel keeps no count.
-std::chrono::nanoseconds TimeQueued() {
-  int64_t running = 0;
-  int64_t queued = 0;
-  std::ifstream("/proc/thread-self/schedstat") >> running >> queued;
-  return std::chrono::nanoseconds(queued);
-}
-
-// The wall clock minus TimeQueued(). That leaves the thread's own work and its
-// waits for the disk, however busy the machine is.
-double WallSecondsLessWaitsForCore() {
-  for (;;) {
-    const auto queued = TimeQueued();
-    const auto now = std::chrono::steady_clock::now().time_since_epoch();
-    if (queued == TimeQueued()) {
-      return std::chrono::duration<double>(now - queued).count();
-    }
-  }
-}
 
 void Adjust(const TreeSetup& setup, rocksdb::Options& options,
             rocksdb::BlockBasedTableOptions& table) {
@@ -139,15 +116,6 @@ class MeasuredTree {
   TreeResult result_;
 };
 
-void InParallel(std::deque<MeasuredTree>& trees, void (MeasuredTree::*work)()) {
-  std::vector<std::future<void>> jobs;
-  jobs.reserve(trees.size());
-  for (MeasuredTree& one : trees) {
-    jobs.push_back(std::async(std::launch::async, work, &one));
-  }
-  for (std::future<void>& job : jobs) job.get();
-}
-
 // Times one round of lookups for each repeat, after the counted flush with this
 // number. All trees look up the same keys in a round.
 void TimeLookups(std::deque<MeasuredTree>& trees, const TreeSetup& setup,
@@ -189,21 +157,14 @@ std::vector<TreeResult> GrowTrees(
     const std::string& folder, const TreeSetup& setup,
     const std::vector<Candidate>& filters,
     const std::function<void(const std::string&)>& step) {
-  for (const auto pool : {rocksdb::Env::LOW, rocksdb::Env::HIGH}) {
-    rocksdb::Env::Default()->IncBackgroundThreadsIfNeeded(filters.size(), pool);
-  }
-  // The trees keep every file open, which passes the usual soft limit of 1,024.
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
+  MakeRoomForTrees(filters.size());
   std::deque<MeasuredTree> trees;
   for (const Candidate& filter : filters) {
     trees.emplace_back(fmt::format("{}/{}", folder, trees.size()), setup,
                        filter);
   }
   step("filling");
-  InParallel(trees, &MeasuredTree::Grow);
+  InParallel(trees.size(), [&](size_t i) { trees[i].Grow(); });
 
   constexpr size_t kFlushesPerStep = tree::kCountedFlushes / (kTreeSteps - 1);
   std::mt19937_64 random(setup.recipe.seed);
@@ -212,7 +173,7 @@ std::vector<TreeResult> GrowTrees(
       step(fmt::format("counting, {} flushes to go",
                        tree::kCountedFlushes - flush));
     }
-    InParallel(trees, &MeasuredTree::FlushAndCount);
+    InParallel(trees.size(), [&](size_t i) { trees[i].FlushAndCount(); });
     TimeLookups(trees, setup, flush, random);
   }
   std::vector<TreeResult> results;

@@ -57,6 +57,23 @@ TEST_F(FromDbTest, ReportsByFamilyAndLevelAndChangesNothing) {
   EXPECT_GT(Median(section, "aleph-compact", "build time", "everything"), 0);
 }
 
+TEST_F(FromDbTest, ReportsTheBytesOfScanFilters) {
+  Open("table_properties_collectors=alephscan");
+  WriteTable(kFileKeys, nullptr, 0, 7);
+  rocksdb::TablePropertiesCollection tables;
+  ASSERT_OK(db_->GetPropertiesOfAllTables(&tables));
+  const size_t bytes =
+      tables.begin()->second->user_collected_properties.at("aleph.scan").size();
+  EXPECT_THAT(Launch("--from_db=db --json=out.json").out,
+              HasSubstr("The scan filters of default take another"));
+  uint64_t reported = 0;
+  const Json::Value json = ReadJson();
+  for (const Json::Value& section : json["sections"]) {
+    reported += section["families"][0]["scan_filter_bytes"].asUInt64();
+  }
+  EXPECT_EQ(reported, bytes);
+}
+
 TEST_F(FromDbTest, CountsDeletionsMergesAndBlobsInAnyOrder) {
   Open(Table("filter_policy=bloomfilter:10") +
        "comparator=rocksdb.ReverseBytewiseComparator;merge_operator="

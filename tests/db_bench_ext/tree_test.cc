@@ -1,5 +1,5 @@
-// Tests the scenarios tree and tree-disk, which fill a database for each
-// filter.
+// Tests the scenarios that fill a database for each filter: tree, scans, and
+// their forms on disk.
 
 #include "benchmarks/tree/tree.h"
 
@@ -93,6 +93,26 @@ TEST_F(TreeTest, FromDiskWastedReadsAndEvictedFiltersAreBlocksRead) {
   EXPECT_EQ(Figure(roomy, "aleph-budget", "absent key")["clock"], "wall");
   const Json::Value tight = Succeed(run + "--filters=bloom --cache_size=20000");
   EXPECT_GT(Median(tight, "bloom", blocks), 200);
+}
+
+TEST_F(TreeTest, ScansReadFewerBlocksWithEachFilter) {
+  const std::string flags =
+      " --workload=edges --num=30000 --keys_per_flush=500 --repeats=1";
+  const Json::Value cached = Succeed("--scenario=scans --db=/dev/shm" + flags);
+  const double plain = Median(cached, "none", "empty");
+  EXPECT_GT(plain, 2);
+  EXPECT_LT(Median(cached, "prefix-bloom", "empty"), 0.1);
+  EXPECT_LT(Median(cached, "aleph-scan", "empty"), plain / 3);
+  EXPECT_LT(Median(cached, "aleph-scan-full", "empty"), 0.1);
+  EXPECT_NEAR(Median(cached, "aleph-scan-full", "an owner"),
+              Median(cached, "none", "an owner, least"), 0.1);
+  EXPECT_LT(Median(cached, "aleph-scan", "filter size"), 6);
+
+  const Json::Value disk = Succeed("--scenario=scans-disk" + flags);
+  EXPECT_NEAR(Median(disk, "none", "empty"), plain, 0.5);
+  EXPECT_EQ(Figure(disk, "aleph-scan", "empty, time")["clock"], "wall");
+  EXPECT_THAT(Refusal("--scenario=scans --workload=path"),
+              HasSubstr("Did you mean paths?"));
 }
 
 TEST_F(TreeTest, MistakesAreNamed) {
