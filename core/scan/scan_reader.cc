@@ -117,8 +117,9 @@ Answer Query(std::string_view filter, std::string_view begin,
     if (!batch || (at != 0 && Compare(batch->separator, covered) > 0)) break;
     const bool last = at + 1 == view.Batches();
     if (last && Compare(batch->next, begin) < 0) return Answer::kAllKeysBefore;
-    if (Compare(batch->separator, end) < 0 && batch->MayMatch(begin, end))
+    if (Compare(batch->separator, end) < 0 && batch->MayMatch(begin, end)) {
       break;
+    }
     if (last || Compare(end, batch->next) <= 0) return Answer::kNoKey;
     covered = batch->next;
   }

@@ -237,8 +237,9 @@ class TrieReader {
       if (common == kept) {
         if (decides(node.depth, kept, Take(word, kept))) return answer;
       } else {
-        if (decides(node.depth, kFirstBits, Take(word, kFirstBits)))
+        if (decides(node.depth, kFirstBits, Take(word, kFirstBits))) {
           return answer;
+        }
         // If the dropped bits are not those of the range, it lies beside this
         // subtree. So go on only if that would give no match either.
         if (!low || !high || alike_ < split - kLastBits || node.filled_before ||

@@ -21,7 +21,7 @@ std::string WithChecksum(std::string_view batch) {
   filter.append(batch).append("\1\xff");
   const Field fields[] = {
       kHeader.size(),
-      Checksum(std::string_view(filter).substr(kHeader.size()), 0, 1),
+      Checksum(std::string_view(filter).substr(kHeader.size()), 1, 0, 1),
       static_cast<Field>(filter.size() - 2), 1};
   return filter.append(reinterpret_cast<const char*>(fields), sizeof fields);
 }

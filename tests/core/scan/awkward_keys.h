@@ -65,8 +65,9 @@ class AwkwardKeys {
         key.back() = static_cast<char>(key.back() + (Below(3) == 0 ? -1 : 1));
         return key;
       case 6:
-        if (!key.empty())
+        if (!key.empty()) {
           key[Below(key.size())] = static_cast<char>(Below(256));
+        }
         return key;
       default:
         return key;

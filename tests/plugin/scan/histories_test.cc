@@ -110,8 +110,9 @@ class ScanHistory {
     rocks::SstFileWriter writer({}, db_.options());
     Require(writer.Open(folder.Path("new.sst")));
     std::set<std::string> keys;
-    for (uint64_t i = random_.Below(20); i < 20; ++i)
+    for (uint64_t i = random_.Below(20); i < 20; ++i) {
       keys.insert(random_.Key());
+    }
     for (const std::string& key : keys) {
       Require(OneIn(4) ? writer.Delete(key) : writer.Put(key, "ingested"));
     }
