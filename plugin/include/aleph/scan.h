@@ -28,8 +28,6 @@
 
 #include "aleph/c.h"
 
-#pragma GCC visibility push(default)
-
 namespace aleph {
 
 // Counts the files that scans came to, and how many of them they skipped.
@@ -45,10 +43,12 @@ inline constexpr std::string_view kBytewiseName = "leveldb.BytewiseComparator";
 using MaySkipFunction = bool (*)(const rocks::TableProperties& file,
                                  std::string_view begin, std::string_view end);
 
+#pragma GCC visibility push(default)
 // Both are null if aleph declines to run.
 MaySkipFunction TryGetMaySkip();
 std::shared_ptr<rocks::TablePropertiesCollectorFactory> TryNewScanFilterFactory(
     double last_level_bits_per_key);
+#pragma GCC visibility pop
 
 // What the ReadOptions of one scan point to.
 class ScanState {
@@ -202,5 +202,3 @@ inline std::unique_ptr<ROCKSDB_NAMESPACE::Iterator> NewScan(
 }
 
 }  // namespace aleph
-
-#pragma GCC visibility pop

@@ -83,6 +83,7 @@ TEST(ScanOptions, DoNotCostAProgramItsCollectorInAnOptionsFile) {
 }
 
 TEST(ScanOptions, OfRelease12StillLoad) {
+  Require(RegisterPlugin());
   rocks::Options options = Loaded(ALEPH_GOLDEN_DIR "/OPTIONS-1.2-scan");
   options.create_if_missing = true;
   EXPECT_EQ(ScanBitsPerKey(options), ScanBitsPerKey(ScanOptions(4)));
