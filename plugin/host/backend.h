@@ -23,6 +23,7 @@
 #include "aleph/c.h"
 #include "aleph/inspect.h"
 #include "aleph/rocksdb.h"
+#include "aleph/scan_internal.h"
 #include "plugin/compat/version.h"
 #include "plugin/host/loader/text.h"
 #include "plugin/old_releases.h"
@@ -106,12 +107,8 @@ struct Backend {
   decltype(&TryNewListener) new_listener;
   decltype(&TryNewMemTableFactory) new_memtable_factory;
   decltype(&GetMemTableStats) get_memtable_stats;
-  // These two are spelled out, because <aleph/scan.h> defines rocksdb::DB,
-  // which the preload defines in its own way.
-  std::shared_ptr<rocks::TablePropertiesCollectorFactory> (
-      *new_scan_filter_factory)(double last_level_bits_per_key);
-  bool (*may_skip)(const rocks::TableProperties& file, std::string_view begin,
-                   std::string_view end);
+  decltype(&TryNewScanFilterFactory) new_scan_filter_factory;
+  MaySkipFunction may_skip;
   decltype(&Inspect) inspect;
 
   decltype(&aleph_block_based_options_set_filter_policy) c_set_policy;

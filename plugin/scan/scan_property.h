@@ -16,7 +16,7 @@ inline constexpr char kScanProperty[] = "aleph.scan";
 // Empty if the file has none.
 std::string_view ScanFilterOf(const rocks::TableProperties& file) noexcept;
 
-// The MaySkipFunction of <aleph/scan.h>.
+// The MaySkipFunction of <aleph/scan_internal.h>.
 bool MaySkip(const rocks::TableProperties& file, std::string_view begin,
              std::string_view end) noexcept;
 

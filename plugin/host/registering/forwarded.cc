@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "aleph/scan.h"
 #include "plugin/fallback_bloom.h"
 #include "plugin/host/loader/make_error.h"
 #include "plugin/host/registering/fallbacks.h"

@@ -27,6 +27,7 @@
 #include <string_view>
 
 #include "aleph/c.h"
+#include "aleph/scan_internal.h"
 
 namespace aleph {
 
@@ -38,17 +39,6 @@ namespace internal {
 namespace rocks = ROCKSDB_NAMESPACE;
 
 inline constexpr std::string_view kBytewiseName = "leveldb.BytewiseComparator";
-
-// Whether a scan of [begin, end), which is not empty, may skip this file.
-using MaySkipFunction = bool (*)(const rocks::TableProperties& file,
-                                 std::string_view begin, std::string_view end);
-
-#pragma GCC visibility push(default)
-// Both are null if aleph declines to run.
-MaySkipFunction TryGetMaySkip();
-std::shared_ptr<rocks::TablePropertiesCollectorFactory> TryNewScanFilterFactory(
-    double last_level_bits_per_key);
-#pragma GCC visibility pop
 
 // What the ReadOptions of one scan point to.
 class ScanState {

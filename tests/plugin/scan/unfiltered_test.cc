@@ -83,7 +83,7 @@ TEST(UnfilteredScan, WithTimestampsOrAfterDroppingThem) {
     for (const char* key : file) Require(db->Put({}, key, time, key));
     db.Flush();
   }
-  const rocks::Slice now = time;
+  const rocks::Slice now = "99999999";
   rocks::ReadOptions at_time;
   at_time.timestamp = &now;
   const std::string after_m("m\0", 2);
