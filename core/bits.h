@@ -40,6 +40,9 @@ constexpr uint64_t LowBits(uint64_t count) {
 }
 constexpr uint64_t HighBits(uint64_t count) { return ~(kAllBits >> count); }
 
+// The number of bits up to the highest 1. Requires value != 0.
+constexpr int BitWidth(uint64_t value) { return 64 - __builtin_clzll(value); }
+
 constexpr uint64_t CeilDiv(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 
 // Scale() divides the range of hashes into `parts` equal parts, and says where

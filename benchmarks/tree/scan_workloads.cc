@@ -146,7 +146,7 @@ ScanWorkload HexDigests(Draws draw) {
 // Each number below `keys` once, in a scattered order.
 ScanWorkload Counters(Draws draw, uint64_t keys) {
   const auto key = [=](uint64_t index) {
-    const uint32_t bits = 64 - __builtin_clzll(keys);
+    const uint32_t bits = internal::BitWidth(keys);
     uint64_t number = index % keys;
     do {  // Every step is a permutation of the numbers with that many bits.
       for (uint64_t step = 0; step < 3; ++step) {

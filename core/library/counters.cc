@@ -9,7 +9,7 @@
 namespace aleph::internal {
 
 size_t PackedStore::Digits(uint64_t value) {
-  return value == 0 ? 0 : CeilDiv(64 - __builtin_clzll(value), kDigitBits);
+  return value == 0 ? 0 : CeilDiv(BitWidth(value), kDigitBits);
 }
 
 // Returns a pointer past the last word written.

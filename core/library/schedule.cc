@@ -20,9 +20,7 @@ void CheckRange(const char* name, T value, T low, T high) {
   throw std::invalid_argument(message.str());
 }
 
-int CeilLog2(uint64_t value) {
-  return value <= 1 ? 0 : 64 - __builtin_clzll(value - 1);
-}
+int CeilLog2(uint64_t value) { return value <= 1 ? 0 : BitWidth(value - 1); }
 
 // Options for a fixed-width filter that starts with 2^11 slots and first
 // expands at `keys` keys.

@@ -38,7 +38,7 @@ std::string SealFilter(const CountingFilter& filter, double rate,
   // Give the sealer ranges of about 512 hash prefixes each. Use larger ranges
   // if necessary, so that only prefixes bound for the wide list can span two of
   // them.
-  const int entry_bits = 64 - __builtin_clzll(table.entries());
+  const int entry_bits = BitWidth(table.entries());
   const int depth = std::max(
       std::min(entry_bits - 10, plan.trailer.cell_bits - kNarrowBits), 0);
 

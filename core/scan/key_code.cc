@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "core/kernels/portable.h"
 #include "core/scan/format.h"
 
 // A key code is described by:
@@ -34,13 +35,6 @@ constexpr std::array<uint8_t, 256> kBitWidths = [] {
 
 uint32_t DigitBits(uint8_t low, uint8_t high) {
   return kBitWidths[static_cast<uint8_t>(high - low)];
-}
-
-// A library call on CPUs that may lack the instruction would be slower.
-uint32_t CountBits(uint64_t word) {
-  word -= word >> 1 & 0x55 * kEachByte;
-  word = (word & 0x33 * kEachByte) + (word >> 2 & 0x33 * kEachByte);
-  return ((word + (word >> 4)) & 0x0f * kEachByte) * kEachByte >> 56;
 }
 
 // The lowest and highest symbol at each position after the prefix.
@@ -240,8 +234,8 @@ ALEPH_INLINE KeyCode::Place KeyCode::Locate(std::string_view bound,
       const auto first = Load<uint64_t>(alphabet_);
       const auto own = Load<uint64_t>(alphabet_ + symbol / 64 * 8);
       exact = (own >> symbol % 64 & 1) != 0;
-      symbol = CountBits(own & LowBits(symbol % 64)) +
-               (symbol < 64 ? 0 : CountBits(first));
+      symbol = PortableKernel::PopCount(own & LowBits(symbol % 64)) +
+               (symbol < 64 ? 0 : PortableKernel::PopCount(first));
     }
     if (symbol > high) {
       return {code.Increment(end) ? Place::kAmong : Place::kAfterAll};

@@ -31,8 +31,6 @@ constexpr uint32_t kMostKeptBits = kFirstBits + kLastBits;
 // fewer bits than this, some 20 leaves, it does so node by node.
 constexpr int64_t kLargeChildren = 192;
 
-uint32_t BitWidth(uint64_t value) { return 64 - __builtin_clzll(value); }
-
 uint32_t KeptBits(uint32_t common) { return std::min(common, kMostKeptBits); }
 
 class TrieWriter {

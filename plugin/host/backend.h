@@ -17,7 +17,6 @@
 
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "aleph/c.h"

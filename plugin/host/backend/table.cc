@@ -4,7 +4,6 @@
 
 #include <exception>
 
-#include "aleph/scan.h"
 #include "plugin/host/backend.h"
 #include "plugin/host/backend/string_overlay.h"
 #include "plugin/registration.h"
