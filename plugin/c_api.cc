@@ -2,9 +2,7 @@
 
 #include <rocksdb/convenience.h>
 
-#include <cstdlib>
 #include <cstring>
-#include <exception>
 #include <memory>
 #include <vector>
 
@@ -12,27 +10,13 @@
 #include "aleph/inspect.h"
 #include "aleph/rocksdb.h"
 #include "aleph/scan.h"
+#include "plugin/c_errors.h"
 #include "plugin/compat/c_handles.h"
 #include "plugin/inspect/c_inspection.h"
 #include "plugin/listener_list.h"
 
 namespace aleph::internal {
 namespace {
-
-template <typename Work>
-void ReportErrors(char** errptr, const Work& work) noexcept {
-  const auto report = [errptr](const char* message) {
-    if (errptr == nullptr) return;
-    std::free(*errptr);
-    *errptr = strdup(message);
-  };
-  try {
-    const rocks::Status status = work();
-    if (!status.ok()) report(status.ToString().c_str());
-  } catch (const std::exception& error) {
-    report(error.what());
-  }
-}
 
 // Creates the object that `text` describes. An unknown name is an error here,
 // though RocksDB by default ignores it.

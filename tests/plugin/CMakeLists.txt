@@ -46,3 +46,8 @@ add_test(NAME Configure.RefusesUnsupportedReleases
     -P ${CMAKE_CURRENT_SOURCE_DIR}/unsupported_release.cmake)
 set_tests_properties(Configure.RefusesUnsupportedReleases PROPERTIES
   LABELS plugin/configure)
+
+# Cargo builds this file for the Rust crate. Here it gets the compiler's warnings and clang-tidy's.
+add_library(rust_bridge OBJECT ${PROJECT_SOURCE_DIR}/plugin/rust/bridge.cc)
+target_compile_options(rust_bridge PRIVATE -O0)
+target_link_libraries(rust_bridge PRIVATE aleph::rocksdb_static)
