@@ -16,10 +16,23 @@ use_from_conda() {
 
 # The rocksdb crate 0.25 needs Rust 1.88. Cargo's C++ builds go through ccache, if there is one.
 use_rust() {
-  at_least 1.88 "$(cargo --version 2>/dev/null)" && cargo clippy --version &>/dev/null &&
-    cargo fmt --version &>/dev/null || use_from_conda rust
+  if ! { at_least 1.88 "$(cargo --version)" && cargo clippy --version && cargo fmt --version; } &>/dev/null; then
+    use_from_conda rust
+  fi
   install_packages core rust
   if type -P ccache >/dev/null; then export CXX="ccache ${CXX:-g++}"; fi
 }
 
 use_go() { at_least 1.22 "$(go version 2>/dev/null)" || use_from_conda go-nocgo; }
+
+# The RocksDB that the Go test program links.
+go_rocksdb=$conda_root/11.8.1
+
+# with_grocksdb COMMAND...: runs a Go command on that program. Linking the C++
+# library first keeps this RocksDB's jemalloc from supplying only operator new.
+with_grocksdb() {
+  conda_rocksdb "${go_rocksdb##*/}"
+  env -C "$root/tests/hosts/real/go" CGO_ENABLED=1 GOFLAGS='-tags=grocksdb_no_link -buildvcs=false' \
+    CGO_CFLAGS="-I$go_rocksdb/include" \
+    CGO_LDFLAGS="-L$go_rocksdb/lib -Wl,-rpath,$go_rocksdb/lib,--no-as-needed -lstdc++ -lrocksdb" "$@"
+}

@@ -1,13 +1,26 @@
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.SstFileReader;
 import org.rocksdb.TableProperties;
 
-/** Sums up the SST files that the arguments name, a line for each filter policy. */
+/**
+ * Sums up the filters of SST files: a line for each filter policy and level, and then one for each
+ * policy. An argument is an SST file, whose level is not known, or the folder of a database.
+ */
 public final class FilterBytes {
+  private final Map<String, Sum> byLevel = new TreeMap<>();
+  private final Map<String, Sum> byPolicy = new TreeMap<>();
+
   private FilterBytes() {}
 
   private record Sum(long files, long keys, long bytes) {
@@ -16,22 +29,53 @@ public final class FilterBytes {
     }
   }
 
-  public static void main(String[] files) throws RocksDBException {
+  public static void main(String[] paths) throws RocksDBException {
     RocksDB.loadLibrary();
-    Map<String, Sum> sums = new TreeMap<>();
-    for (String file : files) {
-      try (Options options = new Options();
-          SstFileReader reader = new SstFileReader(options)) {
-        reader.open(file);
-        TableProperties table = reader.getTableProperties();
-        Sum sum = new Sum(1, table.getNumEntries(), table.getFilterSize());
-        sums.merge(table.getFilterPolicyName(), sum, Sum::plus);
+    FilterBytes sums = new FilterBytes();
+    try (Options options = new Options()) {
+      for (String path : paths) {
+        if (new File(path).isFile()) {
+          sums.add(options, path, null);
+          continue;
+        }
+        for (LiveFileMetaData file : liveFiles(options, path)) {
+          sums.add(options, file.path() + file.fileName(), file.level());
+        }
       }
     }
-    sums.forEach(
-        (policy, sum) ->
-            System.out.printf(
-                "%s: files=%d keys=%d filter_bytes=%d bits_per_key=%.2f%n",
-                policy, sum.files, sum.keys, sum.bytes, 8.0 * sum.bytes / sum.keys));
+    sums.byLevel.forEach(FilterBytes::print);
+    sums.byPolicy.forEach(FilterBytes::print);
+  }
+
+  private static List<LiveFileMetaData> liveFiles(Options options, String folder)
+      throws RocksDBException {
+    List<ColumnFamilyDescriptor> families =
+        RocksDB.listColumnFamilies(options, folder).stream()
+            .map(ColumnFamilyDescriptor::new)
+            .toList();
+    List<ColumnFamilyHandle> handles = new ArrayList<>();
+    try (RocksDB db = RocksDB.openReadOnly(folder, families, handles)) {
+      handles.forEach(ColumnFamilyHandle::close);
+      return db.getLiveFilesMetaData();
+    }
+  }
+
+  private void add(Options options, String file, Integer level) throws RocksDBException {
+    try (SstFileReader reader = new SstFileReader(options)) {
+      reader.open(file);
+      TableProperties table = reader.getTableProperties();
+      Sum sum = new Sum(1, table.getNumEntries(), table.getFilterSize());
+      String policy = Objects.requireNonNullElse(table.getFilterPolicyName(), "none");
+      byPolicy.merge(policy, sum, Sum::plus);
+      if (level != null) {
+        byLevel.merge(policy + " level=" + level, sum, Sum::plus);
+      }
+    }
+  }
+
+  private static void print(String name, Sum sum) {
+    System.out.printf(
+        "%s: files=%d keys=%d filter_bytes=%d bits_per_key=%.2f%n",
+        name, sum.files, sum.keys, sum.bytes, 8.0 * sum.bytes / sum.keys);
   }
 }
