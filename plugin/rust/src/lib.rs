@@ -63,7 +63,7 @@ pub trait Database: ffi::HasHandle<librocksdb_sys::rocksdb_t> {}
 ///
 /// If the options had no SST filter, the new one filters only `get` and
 /// `multi_get`, so that prefix seeks return what they did before. To filter
-/// those too, add `prefixes=true` to the string.
+/// those too, use `"{id=alephfilter;bits_per_key=10;auto_rates=true;prefixes=true}"`.
 ///
 /// # Errors
 ///

@@ -22,7 +22,7 @@ use rocksdb::{
 
 use crate::{Database, Error};
 
-/// Not the default of either option that is set to it.
+/// A value that marks a decoy. It differs from the defaults of the two options used below.
 const MARK: u8 = 77;
 
 unsafe extern "C" {
