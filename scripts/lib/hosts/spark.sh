@@ -30,6 +30,8 @@ spark_job() {
     --class Deduplicate "$work/job.jar" input output checkpoint &>spark.log) ||
     die "Spark failed: $(tail -n 40 "$state/spark.log")"
   sort -n "$state"/output/part-* | cmp - <(seq "$2") || die "Spark did not pass on each of $2 lines once"
+  ((${#preload[@]} == 0 || $(grep -l 'ALEPH_OPTIONS is in effect' "$spark_home"/work/*/*/stderr | wc -l) == 2)) ||
+    die "aleph did not take effect in both executors"
   cat "$spark_home"/work/*/*/stderr >"$state/stderr"
   wasted=$(awk -F= '$1 == "filter_matches" { sum += $2 } END { print sum + 0 }' "$state/stderr")
 }

@@ -56,6 +56,7 @@ grow() {
   java -cp "$classpath:$work/classes" FilterBytes "${paths[@]}" | tee "$state/filters"
   filters=$(grep "^$3" "$state/filters") || die "no file names $3"
   [[ -z $2 ]] || ! grep -v "^$3" "$state/filters" || die "not every file names $3"
+  [[ $host != spark ]] || (($(field keys "$filters") == seen)) || die "the files do not hold each key once"
   probe "$2" "after a restart"
 }
 
