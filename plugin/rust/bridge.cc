@@ -11,7 +11,6 @@
 #include "plugin/c_errors.h"
 #include "plugin/compat/c_handles.h"
 #include "plugin/host/backend/lay_over.h"
-#include "plugin/listener_list.h"
 #include "plugin/memtable/memtable_factory.h"
 #include "plugin/policy/filter_policy.h"
 
@@ -82,12 +81,9 @@ void aleph_rust_set_policy(rocksdb_options_t* handle, const char* text,
                            char** errptr) {
   namespace internal = aleph::internal;
   internal::ReportErrors(errptr, [&] {
-    auto& options = internal::Unwrap(handle);
-    auto status = internal::SetAlephObject(
-        options, "block_based_table_factory.filter_policy", text,
-        internal::PolicySettings::kId, internal::PolicyIn);
-    if (status.ok()) internal::EnsureOneListener(options.listeners);
-    return status;
+    return internal::SetAlephObject(
+        internal::Unwrap(handle), "block_based_table_factory.filter_policy",
+        text, internal::PolicySettings::kId, internal::PolicyIn);
   });
 }
 

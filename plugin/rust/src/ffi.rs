@@ -42,7 +42,10 @@ pub fn set_memtable(options: &mut Options, text: &str) -> Result<(), Error> {
 }
 
 pub fn add_scan_filter(options: &mut Options, text: &str) -> Result<(), Error> {
-    set(aleph_options_add_scan_filter, options, text)?;
+    set(aleph_options_add_scan_filter, options, text)
+}
+
+pub fn add_listener(options: &mut Options) -> Result<(), Error> {
     let handle = options.handle()?;
     // SAFETY: `options` is borrowed mutably, so nothing else uses its handle.
     checked(|errors| unsafe { aleph_options_add_listener(handle, errors) })

@@ -73,7 +73,8 @@ pub trait Database: ffi::HasHandle<librocksdb_sys::rocksdb_t> {}
 ///   a comparator finds equal to one with different bytes. If yours never does,
 ///   call this before `set_comparator`.
 pub fn enable(options: &mut Options, policy: &str) -> Result<(), Error> {
-    ffi::set_policy(options, policy)
+    ffi::set_policy(options, policy)?;
+    ffi::add_listener(options)
 }
 
 /// Adds a filter to the memtables. `factory` is `"alephmemtable"`, or a string
@@ -94,7 +95,8 @@ pub fn enable_memtable(options: &mut Options, factory: &str) -> Result<(), Error
 ///
 /// `factory` is not a valid `alephscan` string.
 pub fn enable_scan_filter(options: &mut Options, factory: &str) -> Result<(), Error> {
-    ffi::add_scan_filter(options, factory)
+    ffi::add_scan_filter(options, factory)?;
+    ffi::add_listener(options)
 }
 
 /// Iterates over the default column family's keys in `range`, and skips the SST
