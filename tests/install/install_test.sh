@@ -124,6 +124,7 @@ test_deb() {
 
 # RocksDB's builds cannot search for sources, so aleph.mk names each one. This
 # reads that list as each of the two builds does, with and without the library.
+# The sources under plugin/host, rust and shared belong to other ways of loading.
 test_in_tree_sources() {
   cat >cmake_sources <<END
 set(CMAKE_CURRENT_SOURCE_DIR "$source_dir")
@@ -136,7 +137,7 @@ END
   # shellcheck disable=SC2016  # make expands it
   local print='list: ; @echo $(aleph_SOURCES)' setting listed
   for setting in '' ALEPH_WITH_LIBRARY={1,0,OFF}; do
-    (cd "$source_dir" && find core plugin -name '*.cc') | grep -vE '^plugin/(host|shared)/' |
+    (cd "$source_dir" && find core plugin -name '*.cc') | grep -vE '^plugin/(host|rust|shared)/' |
       sort >expected
     [[ $setting != *=[0O]* ]] || sed -i '\|^core/library/|d' expected
     for listed in "$(make -s -f "$source_dir/aleph.mk" --eval="$print" list ${setting:+"$setting"})" \
