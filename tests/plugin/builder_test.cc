@@ -64,7 +64,7 @@ TEST_P(Builder, MoreBitsKeepLoweringTheRateUntilAVisibleCap) {
       const int matches = policy.Matches(block, -100'000, 0);
       EXPECT_LE(matches, bits < 100 ? previous_matches / 2 + 1 : 0) << bits;
       EXPECT_GT(block.size(), previous_size);
-      EXPECT_EQ(!!Contains(logger.text, "is capped"), bits > 100);
+      EXPECT_EQ(!!Contains(logger.Text(), "is capped"), bits > 100);
       previous_matches = matches;
       previous_size = block.size();
     }
@@ -90,7 +90,7 @@ TEST(BuilderOptions, SaysWhenANamedLayoutCannotGoThatLow) {
     policy.context.info_log = &logger;
     EXPECT_EQ(policy.Build(80'000).size() > 20'000, named);
     EXPECT_EQ(
-        !!Contains(logger.text, "quotient layout gives no rate above 0.2"),
+        !!Contains(logger.Text(), "quotient layout gives no rate above 0.2"),
         named);
   }
 }
@@ -221,7 +221,7 @@ TEST_P(Builder, SumsUpEachFileInTheLog) {
   policy.context.level_at_creation = 3;
   const size_t bytes = policy.Build(1000).size();
   EXPECT_TRUE(Contains(
-      logger.text,
+      logger.Text(),
       std::string("[alephfilter] column_family=100%s level=3 layout=") +
           (GetParam() == kCompact ? "compact" : "quotient") +
           " rate=0.00953 keys=1000 blocks=1 bytes=" + std::to_string(bytes)));

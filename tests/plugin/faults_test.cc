@@ -38,7 +38,7 @@ void FailEachAllocation(const char* text, int keys, bool charge_cache,
       builder = policy.NewBuilder();
       if (builder == nullptr) {
         ASSERT_TRUE(watch.Failed());
-        EXPECT_TRUE(Contains(logger.text, "no filter built: out of memory"));
+        EXPECT_TRUE(Contains(logger.Text(), "no filter built: out of memory"));
         continue;
       }
       AddKeys(*builder, 0, keys);
@@ -51,7 +51,7 @@ void FailEachAllocation(const char* text, int keys, bool charge_cache,
     ASSERT_EQ(policy.Matches(block, 0, keys), keys) << call;
     if (policy.Rate(block, 100) == 1) {
       ++degraded;
-      EXPECT_TRUE(Contains(logger.text, "matches every key: out of memory"));
+      EXPECT_TRUE(Contains(logger.Text(), "matches every key: out of memory"));
     }
     check_next(policy, *builder);
   }
@@ -100,12 +100,12 @@ TEST_P(BuilderFaults, PastTheKeyLimitMatchesEverythingAndSaysSo) {
 
   AddKeys(builder, 0, 5000);
   EXPECT_LT(policy.Rate(Finish(builder), 1000), 0.03);
-  EXPECT_EQ(logger.text, "");
+  EXPECT_EQ(logger.Text(), "");
 
   AddKeys(builder, 0, 5001);
   EXPECT_EQ(builder.EstimateEntriesAdded(), 5001U);
   EXPECT_EQ(policy.Matches(Finish(builder), -5000, 5001), 10'001);
-  EXPECT_TRUE(Contains(logger.text, "too many keys for one filter"));
+  EXPECT_TRUE(Contains(logger.Text(), "too many keys for one filter"));
 }
 
 // Keys whose hashes all begin with nine zero bits.

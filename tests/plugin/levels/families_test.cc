@@ -111,12 +111,12 @@ TEST(OnePolicy, ForgetsADatabaseWhenItsLoggerServesAnother) {
   tree::Recipe recipe = SharingOnePolicy(kAuto, /*listener=*/false);
   const auto logger = RecordLog(recipe);
   SmallTree(recipe).Grow(60);
-  EXPECT_GT(HighestLoggedRate(logger->text), 0.02);
+  EXPECT_GT(HighestLoggedRate(logger->Text()), 0.02);
 
   recipe.shape = tree::Shape::kBulkLoad;
-  logger->text.clear();
+  logger->Clear();
   SmallTree(recipe)->Fill(20'000);
-  EXPECT_LT(HighestLoggedRate(logger->text), 0.0096);
+  EXPECT_LT(HighestLoggedRate(logger->Text()), 0.0096);
 }
 
 TEST(OneLogger, ServesTwoDatabases) {
@@ -164,10 +164,10 @@ TEST(OneRate, WhereBytesDoNotShowTheOrder) {
     tree.Grow(20);
     tree->Open();
     tree.Grow(20);
-    EXPECT_TRUE(
-        Contains(logger->text, "(one rate: bytes do not show the key order)"));
-    EXPECT_FALSE(Contains(logger->text, "share="));
-    EXPECT_LT(HighestLoggedRate(logger->text), 0.0096);
+    EXPECT_TRUE(Contains(logger->Text(),
+                         "(one rate: bytes do not show the key order)"));
+    EXPECT_FALSE(Contains(logger->Text(), "share="));
+    EXPECT_LT(HighestLoggedRate(logger->Text()), 0.0096);
   }
 }
 
@@ -216,8 +216,8 @@ TEST(ByLevel, KeepsANamedLayout) {
       SharingOnePolicy("{id=alephfilter:10:auto;layout=quotient}");
   const auto logger = RecordLog(recipe);
   SmallTree(recipe).Grow(20);
-  EXPECT_TRUE(Contains(logger->text, "level=6 layout=quotient rate=0.01"));
-  EXPECT_FALSE(Contains(logger->text, "layout=compact"));
+  EXPECT_TRUE(Contains(logger->Text(), "level=6 layout=quotient rate=0.01"));
+  EXPECT_FALSE(Contains(logger->Text(), "layout=compact"));
 }
 
 TEST(ByLevel, SurvivesTheFailureOfEachAllocation) {

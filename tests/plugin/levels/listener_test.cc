@@ -52,11 +52,12 @@ TEST(Log, SaysOnceForEachFamilyWhereItsShapeComesFrom) {
       Require(tree->db().Flush({}, created));
     }
     const std::string source = listener ? "from alephlistener" : "inferred";
-    EXPECT_EQ(Occurrences(logger->text, "rates by level"), 2);
+    EXPECT_EQ(Occurrences(logger->Text(), "rates by level"), 2);
     for (const char* family : {"default", "b"}) {
-      EXPECT_TRUE(Contains(
-          logger->text, std::string("column_family=") + family +
-                            " rates by level: the tree's shape is " + source));
+      EXPECT_TRUE(
+          Contains(logger->Text(), std::string("column_family=") + family +
+                                       " rates by level: the tree's shape is " +
+                                       source));
     }
   }
 }
@@ -98,7 +99,7 @@ TEST(Listener, KeepsThePromiseWhenRecoveryFlushes) {
     figures += tree.Measure();
   }
   ExpectPromiseOfAuto(figures);
-  EXPECT_FALSE(Contains(logger->text, "inferred"));
+  EXPECT_FALSE(Contains(logger->Text(), "inferred"));
 }
 
 TEST(Listener, FollowsSubcompactions) {
@@ -166,10 +167,10 @@ TEST(Listener, BoundsRatesByTheNewGoalAtOnce) {
   // As SetOptions() changes "table_factory.filter_policy.bits_per_key".
   Require(const_cast<rocks::FilterPolicy&>(*policy).ConfigureFromString(
       {}, "bits_per_key=16"));
-  logger->text.clear();
+  logger->Clear();
   tree.Grow(20);
   // This tree has under four sorted runs.
-  EXPECT_LT(HighestLoggedRate(logger->text), 4 * internal::BloomRate(16));
+  EXPECT_LT(HighestLoggedRate(logger->Text()), 4 * internal::BloomRate(16));
 }
 
 // RocksDB says that the files of both of the last two levels are bottommost.
@@ -206,8 +207,8 @@ TEST(MaxRate, CapsEveryFile) {
       const auto logger = RecordLog(recipe);
       SmallTree tree(recipe, policy, listener);
       tree.Grow(30);
-      EXPECT_LE(HighestLoggedRate(logger->text), 0.012) << policy;
-      EXPECT_GT(HighestLoggedRate(logger->text), 0.011) << policy;
+      EXPECT_LE(HighestLoggedRate(logger->Text()), 0.012) << policy;
+      EXPECT_GT(HighestLoggedRate(logger->Text()), 0.011) << policy;
       const Figures figures = tree.Measure();
       EXPECT_LE(figures.wasted / figures.asked, 0.012) << policy;
     }

@@ -50,7 +50,18 @@ HeapWatch::~HeapWatch() { active_watch = nullptr; }
 void RecordingLogger::Logv(const char* format, va_list arguments) {
   std::array<char, 512> line{};
   std::vsnprintf(line.data(), line.size(), format, arguments);
-  text.append(line.data()).push_back('\n');
+  const std::scoped_lock lock(mutex_);
+  text_.append(line.data()).push_back('\n');
+}
+
+std::string RecordingLogger::Text() const {
+  const std::scoped_lock lock(mutex_);
+  return text_;
+}
+
+void RecordingLogger::Clear() {
+  const std::scoped_lock lock(mutex_);
+  text_.clear();
 }
 
 testing::AssertionResult Contains(const std::string& text,

@@ -7,6 +7,7 @@
 
 #include <cstdarg>
 #include <cstdint>
+#include <mutex>
 #include <string>
 
 #include "plugin/compat/version.h"
@@ -30,16 +31,22 @@ struct HeapWatch {
   int64_t peak_bytes = 0;
 };
 
+// Keeps what is logged. RocksDB's background threads may write to it at once.
 class RecordingLogger : public ROCKSDB_NAMESPACE::Logger {
  public:
   // Reserves 64 KiB in advance, so that a HeapWatch does not see logging
   // allocate.
-  RecordingLogger() { text.reserve(1 << 16); }
+  RecordingLogger() { text_.reserve(1 << 16); }
 
   using Logger::Logv;
   void Logv(const char* format, va_list arguments) override;
 
-  std::string text;
+  std::string Text() const;
+  void Clear();
+
+ private:
+  mutable std::mutex mutex_;
+  std::string text_;
 };
 
 testing::AssertionResult Contains(const std::string& text,
