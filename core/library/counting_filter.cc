@@ -44,7 +44,12 @@ CountingFilter::CountingFilter(const Schedule& schedule, int generation)
   FinishUpkeep();
 }
 
+void CountingFilter::RefuseMoreKeys() {
+  throw std::length_error("aleph: a filter holds at most 2^62 keys");
+}
+
 void CountingFilter::InsertPrefetched(uint64_t hash) {
+  RequireRoomFor(1);
   PrepareToAdd();
   table_->AddDeferred(hash, prefix_bits_, repeat_rule_);
   used_ += 1;  // A new prefix is never shorter than a slot's address.
@@ -65,6 +70,7 @@ void CountingFilter::Insert(const uint64_t* hashes, size_t count) {
 
 bool CountingFilter::InsertIfAbsent(uint64_t hash) {
   table_->Prefetch<true>(hash);
+  if (Count() >= kMaxCount && !MayContain(hash)) RefuseMoreKeys();
   deduplicated_ = true;
   PrepareToAdd();
   return Add(MakePrefix(hash, kMaxPrefixBits), prefix_bits_, 1,

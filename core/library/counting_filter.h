@@ -27,9 +27,11 @@ class CountingFilter {
  public:
   // The most hashes that a batched Insert() or MayContain() accepts.
   static constexpr size_t kMaxBatch = 32;
-  // Merging and loading refuse to go past this many keys, so that no count can
-  // overflow.
+  // No method adds keys past this count, so that no counter can overflow.
   static constexpr uint64_t kMaxCount = uint64_t{1} << 62;
+  // Releases 1.0 and 1.1 let inserts pass kMaxCount, and what they saved must
+  // load. They cannot have passed it by another 2^62.
+  static constexpr uint64_t kMaxLoadedCount = 2 * kMaxCount - 1;
 
   explicit CountingFilter(double rate, uint64_t expected_keys = 0);
   explicit CountingFilter(const RegimeOptions& options);
@@ -69,6 +71,12 @@ class CountingFilter {
   const PrefixTable& table() const { return *table_; }
 
  private:
+  // Throws std::length_error if `more` keys would take the count past
+  // kMaxCount.
+  void RequireRoomFor(uint64_t more) const {
+    if (ALEPH_UNLIKELY(Count() + more > kMaxCount)) RefuseMoreKeys();
+  }
+  [[noreturn]] static void RefuseMoreKeys();
   bool Add(uint64_t known, int length, uint64_t copies, IfCovered rule);
   ALEPH_INLINE void InsertPrefetched(uint64_t hash);
   void RemovePrefix(uint64_t prefix);

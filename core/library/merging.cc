@@ -1,16 +1,13 @@
 // The methods of CountingFilter that merge another filter into this one.
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "core/library/counting_filter.h"
 
 namespace aleph::internal {
 
 bool CountingFilter::Merge(const CountingFilter& other) {
-  if (other.Count() > kMaxCount - std::min(Count(), kMaxCount)) {
-    throw std::length_error("aleph: a merged filter holds at most 2^62 keys");
-  }
+  RequireRoomFor(other.Count());
   if (&other == this) {
     CountingFilter copy(schedule_, generation_);
     table_->ForEachPrefix([&](uint64_t prefix, uint64_t copies) {
@@ -28,6 +25,7 @@ bool CountingFilter::Merge(const CountingFilter& other) {
 }
 
 bool CountingFilter::Union(const CountingFilter& other) {
+  if (&other != this) RequireRoomFor(other.table_->entries());
   deduplicated_ = true;
   if (&other == this) return WithinTarget();
   GrowFor(other, 0);

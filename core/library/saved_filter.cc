@@ -174,8 +174,9 @@ void ReadList(EnvelopeReader& in, size_t kind, uint64_t& bits,
       RefuseToLoad("a fingerprint is longer than its list says");
     }
     const uint64_t copies = kind >= kCountedList ? in.Varint() : 1;
-    if (copies == 0 || copies > CountingFilter::kMaxCount - filter.Count()) {
-      RefuseToLoad("a count is zero, or the counts pass 2^62");
+    if (copies == 0 ||
+        copies > CountingFilter::kMaxLoadedCount - filter.Count()) {
+      RefuseToLoad("a count is zero, or the counts reach 2^63");
     }
     filter.AddPrefix(MakePrefix(bits << (64 - length), length), copies);
   }

@@ -104,6 +104,7 @@ class FormatError : public std::runtime_error {
 
 // Const methods may run concurrently; any other needs exclusive access. A
 // method that throws std::bad_alloc loses no key that the filter already held.
+// One that could take Count() past 2^62 throws std::length_error instead.
 // A moved-from filter may only be assigned to or destroyed.
 class Filter {
  public:
@@ -151,8 +152,7 @@ class Filter {
 
   // Adds every key of `other`, which may have any size and options.
   // Fingerprints cannot be lengthened without their keys, so the two filters'
-  // false-positive rates add up. Throws std::length_error if the result would
-  // have more than 2^62 keys.
+  // false-positive rates add up.
   void Merge(const Filter& other);
   // Like Merge(), but returns false if ExpectedRate() ends up above the `rate`
   // that this filter was constructed with. Every key is merged either way.

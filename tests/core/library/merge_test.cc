@@ -77,5 +77,45 @@ TEST(MergeTest, CountsUpToALimitWithoutGrowing) {
   EXPECT_EQ(Filter::Load(filter.Save()).Count(), uint64_t{1} << 62);
 }
 
+TEST(MergeTest, NoMethodPassesTheLimitOfKeys) {
+  for (const bool regime : {false, true}) {
+    Filter filter = regime ? Filter(RegimeOptions()) : Filter(1e-6);
+    filter.Insert("old");
+    for (int bits = 0; bits < 62; ++bits) filter.Merge(filter);
+    const std::string saved = filter.Save();
+    Filter other(1e-6);
+    other.Insert("new");
+    const std::string_view key = "new";
+
+    EXPECT_THROW(filter.Insert("old"), std::length_error);
+    EXPECT_THROW(filter.Insert(&key, 1), std::length_error);
+    EXPECT_THROW(filter.InsertIfAbsent(key), std::length_error);
+    EXPECT_THROW(filter.Merge(other), std::length_error);
+    EXPECT_THROW(filter.Union(other), std::length_error);
+    EXPECT_EQ(filter.Save(), saved);
+
+    EXPECT_TRUE(filter.Rejuvenate("old"));
+    EXPECT_TRUE(filter.Remove("old"));
+    filter.Insert(key);
+    EXPECT_FALSE(filter.InsertIfAbsent("old"));
+    const Filter loaded = Filter::Load(filter.Save());
+    EXPECT_EQ(loaded.Count(), uint64_t{1} << 62);
+    EXPECT_TRUE(loaded.MayContain("old") && loaded.MayContain(key));
+  }
+}
+
+// Releases 1.0 and 1.1 could save such a filter.
+TEST(MergeTest, AFilterSavedPastTheLimitLoadsButTakesNoMore) {
+  CountingFilter past(0.01);
+  past.AddPrefix(MakePrefix(Hash("key"), 20), CountingFilter::kMaxCount + 5);
+  Filter loaded = Filter::Load(SaveFilter(past));
+  EXPECT_EQ(loaded.Count(), CountingFilter::kMaxCount + 5);
+  EXPECT_TRUE(loaded.MayContain("key"));
+  EXPECT_THROW(loaded.Insert("key"), std::length_error);
+  EXPECT_THROW(loaded.Merge(loaded), std::length_error);
+  EXPECT_TRUE(loaded.Remove("key"));
+  EXPECT_EQ(Filter::Load(loaded.Save()).Count(), CountingFilter::kMaxCount + 4);
+}
+
 }  // namespace
 }  // namespace aleph::internal
