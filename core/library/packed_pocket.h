@@ -207,7 +207,8 @@ struct PackedPocket {
       const uint64_t rest = (slots | tops) - (queries & ~tops);
       stops = ((slots & ~queries) | (~(slots ^ queries) & rest)) & tops;
       less += Kernel::PopCount(tops & ~stops & (stops - 1));
-    } while (ALEPH_UNLIKELY((stops != 0 ? run.size : less) < run.size));
+      // One test, because a branch on either half would be mispredicted.
+    } while (ALEPH_UNLIKELY((less | -uint64_t{stops != 0}) < run.size));
     return run.begin + std::min(less, run.size);
   }
 
