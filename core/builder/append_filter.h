@@ -52,13 +52,18 @@ class AppendFilter {
 
   // These three let RecyclingOutput reuse the table's memory while the table is
   // being read. See the methods of the same names in LogStore.
-  size_t Bytes() const { return table_.Bytes(); }
+  ChunkPool::Subset SubsetFor(size_t bytes) const {
+    return table_.store().SubsetFor(bytes);
+  }
   template <typename Visit>
   void ForEachChunk(uint64_t range, ChunkPool::Subset subset,
                     const Visit& visit) {
     table_.store().ForEachChunk(*table_.Locate(range).pocket, subset, visit);
   }
+  // The directory is freed too, because its tiers lie between the chunks in the
+  // heap and would break up the freed memory.
   void FreeChunksOutside(ChunkPool::Subset kept) {
+    table_.directory().Free();
     table_.store().FreeChunksOutside(kept);
   }
 

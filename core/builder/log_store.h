@@ -80,6 +80,9 @@ class LogStore {
     }
     for (size_t i = 0; i < count; ++i) visit(found[i]);
   }
+  ChunkPool::Subset SubsetFor(size_t bytes) const {
+    return pool_.SubsetFor(bytes);
+  }
   void FreeChunksOutside(ChunkPool::Subset kept) { pool_.FreeOutside(kept); }
 
   // Prefetches the chunks of up to kPrefetchPockets pockets, following their

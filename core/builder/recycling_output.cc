@@ -14,7 +14,7 @@ RecyclingOutput::RecyclingOutput(const BlockPlan& plan, AppendFilter& table,
       table_(table),
       front_bytes_(plan.FrontBytes()),
       window_bytes_(plan.max_claim_bytes + sizeof(Chunk)),
-      kept_(ChunkPool::SubsetFor(plan.LikelyBytes() * 11 / 8, table.Bytes())),
+      kept_(table.SubsetFor(plan.LikelyBytes() * 11 / 8)),
       region_(memory) {
   front_ = region_.Allocate(front_bytes_ + window_bytes_);
   if (front_ != nullptr) window_ = front_ + front_bytes_;

@@ -4,6 +4,14 @@
 
 namespace aleph::internal {
 
+// The pool doubles until an allocation has 64 chunks. From 4,096 chunks on,
+// each allocation adds at most 1/64, which bounds the memory that is allocated
+// but unused.
+size_t ChunkPool::NextAllocation(size_t capacity) {
+  return std::min<size_t>(
+      std::max(std::clamp<size_t>(capacity, 2, 64), capacity / 64), kMaxChunks);
+}
+
 bool ChunkPool::Grow() {
   if (count_ == kNone >> kPlaceBits) return false;
   char** allocations = allocations_.load(std::memory_order_relaxed);
@@ -16,12 +24,7 @@ bool ChunkPool::Grow() {
     allocations_.store(allocations, std::memory_order_release);
   }
 
-  // The pool doubles until an allocation has 64 chunks. From 4,096 chunks on,
-  // each allocation adds at most 1/64, which bounds the memory that is
-  // allocated but unused.
-  const size_t chunks = std::min<size_t>(
-      std::max(std::clamp<size_t>(capacity_, 2, 64), capacity_ / 64),
-      kMaxChunks);
+  const size_t chunks = NextAllocation(capacity_);
   char* allocation = region_.Allocate(chunks * chunk_bytes_);
   if (allocation == nullptr) return false;
   while (next_unused_ != unused_end_) PushFree(next_unused_++);
@@ -32,15 +35,19 @@ bool ChunkPool::Grow() {
   return true;
 }
 
+ChunkPool::Subset ChunkPool::SubsetFor(size_t bytes) const {
+  uint32_t allocations = 0;
+  for (size_t chunks = 0; allocations < count_ && chunks * chunk_bytes_ < bytes;
+       ++allocations) {
+    chunks += NextAllocation(chunks);
+  }
+  return {allocations};
+}
+
 void ChunkPool::FreeOutside(Subset kept) {
   char* const* allocations = allocations_.load(std::memory_order_relaxed);
-  uint32_t left = count_;
-  // The region also holds the allocation lists, which match no entry and are
-  // kept.
-  region_.FreeIf([&](const char* allocation) {
-    return left != 0 && allocation == allocations[left - 1] &&
-           !kept.Contains(--left << kPlaceBits);
-  });
+  region_.FreeAfter(kept.allocations == 0 ? nullptr
+                                          : allocations[kept.allocations - 1]);
 }
 
 }  // namespace aleph::internal

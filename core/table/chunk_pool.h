@@ -55,19 +55,15 @@ class ChunkPool {
 
   size_t Bytes() const { return region_.Bytes(); }
 
-  // Selects `sixteenths` of every 16 allocations, so that the selected chunks
-  // are spread evenly over old and new ones.
+  // The oldest allocations. The others then lie side by side in the heap, so
+  // once they are freed, malloc can reuse them for one large request.
   struct Subset {
-    bool Contains(ChunkId id) const {
-      return (id >> kPlaceBits) % 16 < sixteenths;
-    }
+    bool Contains(ChunkId id) const { return id >> kPlaceBits < allocations; }
 
-    size_t sixteenths;
+    uint32_t allocations;
   };
-  // The smallest subset that is at least part / whole of the pool.
-  static Subset SubsetFor(size_t part, size_t whole) {
-    return {16 * part / (whole + 1) + 1};
-  }
+  // The smallest subset that has at least `bytes`, or else the whole pool.
+  Subset SubsetFor(size_t bytes) const;
   // Frees every allocation that is not in `kept`. Afterwards the pool may only
   // be destroyed.
   void FreeOutside(Subset kept);
@@ -92,6 +88,8 @@ class ChunkPool {
     __atomic_store_n(Link(id), uint64_t{free_}, __ATOMIC_RELEASE);
     free_ = id;
   }
+  // The chunks in the allocation that follows the first `capacity` chunks.
+  static size_t NextAllocation(size_t capacity);
   bool Grow();
 
   std::atomic<char**> allocations_{nullptr};

@@ -40,6 +40,9 @@ class Directory {
     return tiers_[tier] == nullptr ? nullptr : At(tier, index);
   }
 
+  // Frees every tier. Afterwards the directory may only be destroyed.
+  void Free() { region_.FreeAfter(nullptr); }
+
   size_t Bytes() const { return region_.Bytes(); }
 
  private:

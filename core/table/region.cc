@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <new>
+#include <utility>
 
 namespace aleph::internal {
 
@@ -34,8 +35,12 @@ char* Region::StartOf(Header* header) {
   return start + (-reinterpret_cast<uintptr_t>(start) & (alignment - 1));
 }
 
-Region::~Region() {
-  FreeIf([](const char* /*allocation*/) { return true; });
+void Region::FreeAfter(const char* kept) {
+  while (last_ != nullptr && StartOf(last_) != kept) {
+    Header* header = std::exchange(last_, last_->previous);
+    bytes_ -= header->bytes;
+    memory_->Free(header, header->bytes);
+  }
 }
 
 }  // namespace aleph::internal

@@ -14,27 +14,14 @@ class Region {
   explicit Region(MemorySource* memory) : memory_(memory) {}
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;
-  ~Region();
+  ~Region() { FreeAfter(nullptr); }
 
   // Returns uninitialised memory, or null. It is aligned to 8 bytes, or to a
   // cache line if large, and the 8 bytes after it are readable.
   char* Allocate(size_t bytes);
 
-  // Frees each allocation for which `unwanted(allocation)` is true. Visits the
-  // newest first.
-  template <typename Unwanted>
-  void FreeIf(const Unwanted& unwanted) {
-    for (Header** link = &last_; *link != nullptr;) {
-      Header* header = *link;
-      if (unwanted(StartOf(header))) {
-        *link = header->previous;
-        bytes_ -= header->bytes;
-        memory_->Free(header, header->bytes);
-      } else {
-        link = &header->previous;
-      }
-    }
-  }
+  // Frees the allocations that are newer than `kept`, or all if that is null.
+  void FreeAfter(const char* kept);
 
   // The bytes held from the MemorySource, headers and padding included.
   size_t Bytes() const { return bytes_; }

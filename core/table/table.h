@@ -69,6 +69,7 @@ class Table {
 
   Store& store() { return store_; }
   const Store& store() const { return store_; }
+  Pockets& directory() { return directory_; }
 
   // The depth of the pockets that the current expansion has yet to split.
   int Depth() const { return DepthOf(Progress()); }

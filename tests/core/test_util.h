@@ -150,6 +150,7 @@ class TestMemory : public MemorySource {
   }
   void Free(void* memory, size_t bytes) noexcept override {
     live_ -= bytes;
+    freed_.push_back(memory);
     Heap().Free(memory, bytes);
   }
 
@@ -158,6 +159,8 @@ class TestMemory : public MemorySource {
   size_t peak() const { return peak_; }
   // Every allocation so far, freed or not.
   const std::vector<std::pair<char*, size_t>>& given() const { return given_; }
+  // Every address passed to Free(), in order.
+  const std::vector<void*>& freed() const { return freed_; }
 
  private:
   int fail_at_;
@@ -165,6 +168,7 @@ class TestMemory : public MemorySource {
   size_t live_ = 0;
   size_t peak_ = 0;
   std::vector<std::pair<char*, size_t>> given_;
+  std::vector<void*> freed_;
 };
 
 }  // namespace aleph::internal

@@ -42,6 +42,36 @@ TEST_P(BlockBuilderTest, HoldsAFewBytesPerKey) {
   }
 }
 
+// The block's buffer adds no resident memory if malloc can place it in what
+// sealing has freed. That takes allocations that were made one after another.
+TEST_P(BlockBuilderTest, SealingFreesOneStretchThatCanHoldTheBlock) {
+  for (const auto& [rate, count] :
+       {std::pair{kBloom10Rate, 1'600'000}, std::pair{4e-3, 1'000'000},
+        std::pair{2e-4, 1'050'000}, std::pair{2e-4, 1'300'000}}) {
+    TestMemory memory;
+    BlockBuilder builder({rate, GetParam(), false, &memory});
+    AddAll(builder, count);
+    const BuildPlan plan = builder.Plan();
+    const auto table = memory.given();
+    const Block block = builder.Finish(plan);
+
+    // Sealing frees its own memory only after it has allocated the buffer.
+    std::vector<bool> freed(table.size());
+    for (const void* address : memory.freed()) {
+      const auto found =
+          std::find_if(table.begin(), table.end(),
+                       [&](const auto& one) { return one.first == address; });
+      if (found == table.end()) break;
+      freed[found - table.begin()] = true;
+    }
+    size_t stretch = 0;
+    for (size_t i = table.size(); i > 0 && freed[i - 1]; --i) {
+      stretch += table[i - 1].second;
+    }
+    EXPECT_GE(stretch, block.bytes.size()) << rate << " " << count;
+  }
+}
+
 TEST_P(BlockBuilderTest, AnyFailedAllocationGivesABlockThatMatchesEverything) {
   for (int fail_at = 0;; ++fail_at) {
     TestMemory memory(fail_at);
