@@ -1,5 +1,6 @@
 #include "core/sealed/sealer.h"
 
+#include <algorithm>
 #include <new>
 #include <type_traits>
 
@@ -46,13 +47,43 @@ void Sealer::AddPocket(uint64_t range, bool crowded, const uint64_t* prefixes,
   }
   const uint64_t cell_mask = HighBits(plan_.trailer.cell_bits);
   const OpenParts open = open_;  // A copy, so that it stays in registers.
-  for (size_t i = 0; i < count; ++i) {
+  size_t i = PartOf(LastHash(range)) <= next_part_ + 1
+                 ? AddToTwoParts(prefixes, count)
+                 : 0;
+  for (; i < count; ++i) {
     if (ALEPH_UNLIKELY((prefixes[i] & ~cell_mask) == 0)) {
       AddShortPrefix(prefixes[i]);
     } else {
       AddCell(open, prefixes[i] & cell_mask);
     }
   }
+}
+
+// The quick way for a pocket that lies in the next two parts, as it does in the
+// compact layout: both ends stay in registers. Stops at a hash prefix that is
+// shorter than a cell, or where a part could fill up. Returns how many it
+// added.
+size_t Sealer::AddToTwoParts(const uint64_t* prefixes, size_t count) {
+  Part& first = open_.Of(next_part_);
+  Part& second = open_.Of(next_part_ + 1);
+  count = std::min<size_t>(
+      count, std::min(first.end - first.next, second.end - second.next));
+  const uint64_t cell_mask = HighBits(plan_.trailer.cell_bits);
+  const uint64_t parts = open_.parts;
+  const uint64_t first_part = next_part_;
+  uint64_t* const first_cells = first.next;
+  uint64_t* const second_cells = second.next;
+  size_t added = 0;
+  size_t in_second = 0;
+  for (; added < count && (prefixes[added] & ~cell_mask) != 0; ++added) {
+    // Write to both parts and advance only one, to avoid a branch.
+    const Scaled place = Scale(prefixes[added] & cell_mask, parts);
+    first_cells[added - in_second] = second_cells[in_second] = place.fraction;
+    in_second += (place.part - first_part) & 1;
+  }
+  first.next += added - in_second;
+  second.next += in_second;
+  return added;
 }
 
 size_t Sealer::Finish() {

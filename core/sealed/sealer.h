@@ -63,6 +63,7 @@ class Sealer {
     if (ALEPH_UNLIKELY(part.next == part.end)) DropRepeatedCells(part);
     *part.next++ = place.fraction;
   }
+  size_t AddToTwoParts(const uint64_t* prefixes, size_t count);
   void AddShortPrefix(uint64_t prefix);
   void DropRepeatedCells(Part& part) const;
   void WritePartsBefore(uint64_t end);
