@@ -39,9 +39,7 @@ struct SharedStore::Slots {
                   value >> (64 - 8 * kWidth) << Shift(slot));
   }
 
-  // The routine (core/kernels/dispatch.h) that implements Matches(). A kernel's
-  // loads are not atomic, so the kernel gets a copy of the slot run,
-  // kWindowBytes at a time.
+  // The routine (core/kernels/dispatch.h) that implements Matches().
   template <typename Kernel>
   ALEPH_INLINE static bool Run(const SharedStore* store, const Pocket* pocket,
                                uint64_t local) {
@@ -50,28 +48,35 @@ struct SharedStore::Slots {
     const size_t before = Get(pocket->ends[(run - 1) % kRuns]);
     size_t begin = run == 0 ? 0 : before;
     const size_t end = Get(pocket->ends[run]);
-    while (begin < end) {
-      const size_t first = begin / kPerWord;
-      const size_t stop = std::min(end, (first + kWindowWords) * kPerWord);
-      // Pad the window with copies of the last word, so that no cache line past
-      // the slot run is read.
-      const size_t last = (stop - 1) / kPerWord;
+
+    // Tests the slots from `begin` to `stop`, in a window that starts at word
+    // `first`. A kernel's loads are not atomic, so it gets a copy.
+    const auto window_matches = [&](size_t first, size_t stop,
+                                    const auto& word) {
       std::array<uint64_t, kWindowWords> window;
-      if (last < kInlineWords) {
 #pragma GCC unroll 8
-        for (size_t i = 0; i < kWindowWords; ++i) {
-          window[i] = Get(pocket->words[std::min(first + i, last)]);
-        }
-      } else {
-        const Slots slots{store->pool_};
-#pragma GCC unroll 8
-        for (size_t i = 0; i < kWindowWords; ++i) {
-          window[i] = Get(slots.Word(*pocket, std::min(first + i, last)));
-        }
-      }
-      if (Kernel::template AnySlotMatches<kWidth>(
-              reinterpret_cast<const char*>(window.data()), begin % kPerWord,
-              stop - first * kPerWord, local << kRunBits)) {
+      for (size_t i = 0; i < kWindowWords; ++i) window[i] = word(first + i);
+      return Kernel::template AnySlotMatches<kWidth>(
+          reinterpret_cast<const char*>(window.data()),
+          begin - first * kPerWord, stop - first * kPerWord, local << kRunBits);
+    };
+
+    // Most slot runs fit in one window of inline words.
+    size_t first = std::min(begin / kPerWord, kInlineWords - kWindowWords);
+    if (begin < end && end <= (first + kWindowWords) * kPerWord) {
+      return window_matches(first, end,
+                            [&](size_t i) { return Get(pocket->words[i]); });
+    }
+    const Slots slots{store->pool_};
+    while (begin < end) {
+      first = begin / kPerWord;
+      const size_t stop = std::min(end, (first + kWindowWords) * kPerWord);
+      // The pocket may have no chunk past the slot run, so pad the window with
+      // copies of the last word.
+      const size_t last = (stop - 1) / kPerWord;
+      if (window_matches(first, stop, [&](size_t i) {
+            return Get(slots.Word(*pocket, std::min(i, last)));
+          })) {
         return true;
       }
       begin = stop;

@@ -35,25 +35,30 @@ struct Avx2Kernel : PortableKernel {
     return _tzcnt_u64(word);
   }
 
+  // Takes eight words at a time, as two groups of four. In the last round the
+  // groups may overlap, so that the second ends with the arrays.
   [[ALEPH_AVX2]] static uint32_t Parities(const char* a, uint64_t a_mask,
                                           const char* b, uint64_t b_mask,
                                           uint64_t count) {
-    const __m256i a_masks = _mm256_set1_epi64x(static_cast<int64_t>(a_mask));
-    const __m256i b_masks = _mm256_set1_epi64x(static_cast<int64_t>(b_mask));
     uint32_t bits = 0;
-    for (uint64_t i = 0; i < count; i += 4) {
-      __m256i v = (Vector(a + 8 * i) & a_masks) ^ (Vector(b + 8 * i) & b_masks);
-      v ^= _mm256_slli_epi64(v, 4);
-      v ^= _mm256_slli_epi64(v, 2);
-      v ^= _mm256_slli_epi64(v, 1);
-      // The top bit of each byte is the parity of that byte. Bit 7 of the sum
-      // of a word's bytes is then the parity of the word.
-      v = _mm256_sad_epu8(v & _mm256_set1_epi8(-128), _mm256_setzero_si256());
-      bits |= static_cast<uint32_t>(_mm256_movemask_pd(
-                  _mm256_castsi256_pd(_mm256_slli_epi64(v, 56))))
-              << i;
+    for (uint64_t first = 0;; first += 8) {
+      const bool last = !ALEPH_UNLIKELY(first + 8 < count);
+      const uint64_t second =
+          last ? std::max<uint64_t>(count, 4) - 4 : first + 4;
+      const __m256i v = (Vector(a + 8 * first) & Broadcast(a_mask)) ^
+                        (Vector(b + 8 * first) & Broadcast(b_mask));
+      const __m256i w = (Vector(a + 8 * second) & Broadcast(a_mask)) ^
+                        (Vector(b + 8 * second) & Broadcast(b_mask));
+      // Fold each word of v into its low half, and each of w into its high
+      // half. Then move the parity of each half to its top bit.
+      __m256i both = _mm256_blend_epi32(v, w, 0xaa) ^
+                     _mm256_shuffle_epi32(_mm256_blend_epi32(w, v, 0xaa), 0xb1);
+#pragma GCC unroll 5
+      for (int by = 16; by != 0; by /= 2) both ^= _mm256_slli_epi32(both, by);
+      bits |= TopBits(_mm256_slli_epi64(both, 32)) << first | TopBits(both)
+                                                                  << second;
+      if (last) return bits & LowBits(count);
     }
-    return bits & LowBits(count);
   }
 
   // The algorithm of Avx512Kernel::Eliminate(), with four pivots at a time.
@@ -76,18 +81,27 @@ struct Avx2Kernel : PortableKernel {
       __m256i highs[4];
       __m256i pivots[4];
       __m256i all_pivots = Broadcast(1);
+      // Spread all four equations before reducing any. Permutations are slow,
+      // and these do not wait for each other.
 #pragma GCC unroll 4
       for (uint64_t i = 0; i < 4; ++i) {
         const __m256i lane = Broadcast((2 * i + 1) << 32 | 2 * i);
         lows[i] = _mm256_permutevar8x32_epi32(low, lane);
         highs[i] = _mm256_permutevar8x32_epi32(high, lane);
+      }
+#pragma GCC unroll 4
+      for (size_t i = 0; i < 4; ++i) {
         pivots[i] = lows[i] & _mm256_sub_epi64(Broadcast(0), lows[i]);
         all_pivots |= pivots[i];
-        const __m256i later = _mm256_set_epi64x(3, 2, 1, 0) > Broadcast(i);
-        const __m256i lacks_it = (low & (pivots[i] & later)) == Broadcast(0);
-        low ^= lows[i] & ~lacks_it;
-        high ^= highs[i] & ~lacks_it;
+#pragma GCC unroll 3
+        for (size_t k = i + 1; k < 4; ++k) {
+          const __m256i lacks_it = (lows[k] & pivots[i]) == Broadcast(0);
+          lows[k] ^= _mm256_andnot_si256(lacks_it, lows[i]);
+          highs[k] ^= _mm256_andnot_si256(lacks_it, highs[i]);
+        }
       }
+      low = Diagonal(lows);
+      high = Diagonal(highs);
       const __m256i unfit = too_far | ((low == Broadcast(0)) & high & starts);
       if (ALEPH_UNLIKELY(_mm256_testz_si256(unfit, unfit) == 0)) {
         PortableKernel::Eliminate(terms + first, heads + first, 4);
@@ -110,8 +124,8 @@ struct Avx2Kernel : PortableKernel {
 #pragma GCC unroll 4
         for (size_t i = 0; i < 4; ++i) {
           const __m256i lacks_it = (low & pivots[i]) == Broadcast(0);
-          low ^= lows[i] & ~lacks_it;
-          high ^= highs[i] & ~lacks_it;
+          low ^= _mm256_andnot_si256(lacks_it, lows[i]);
+          high ^= _mm256_andnot_si256(lacks_it, highs[i]);
         }
         PutWords(terms + k,
                  own ^ _mm256_srlv_epi64(low ^ before, shift) ^
@@ -121,18 +135,112 @@ struct Avx2Kernel : PortableKernel {
     }
   }
 
+  // Solves four rows at a time. Each column has a lane of `low` and of `high`,
+  // which hold the two halves of its word.
+  [[ALEPH_AVX2]] static void Substitute(const uint64_t* terms,
+                                        const uint8_t* results,
+                                        uint64_t* columns, size_t count) {
+    Halves low;
+    Halves high;
+    for (size_t i = 0; i < 8; ++i) {
+      low[i] = static_cast<uint32_t>(columns[i]);
+      high[i] = static_cast<uint32_t>(columns[i] >> 32);
+    }
+    constexpr uint32_t kOnes = 0x01010101;
+    for (size_t row = 64; row != 0;) {
+      row -= 4;
+      const uint64_t* own = terms + row;
+      // Row i's terms in the rows that are already solved.
+      Halves known[4];
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; ++i) {
+        const uint64_t later = own[i] >> (4 - i);
+        known[i] = (low & static_cast<uint32_t>(later)) ^
+                   (high & static_cast<uint32_t>(later >> 32));
+      }
+      // Byte i of a lane gets the parity of those terms and of row i's result.
+      // The four parities then move to the lane's lowest bits.
+      const auto four_results =
+          Load<uint32_t>(reinterpret_cast<const char*>(results + row));
+      Halves sums =
+          Fold<8>(Fold<16>(known[0], known[2]), Fold<16>(known[1], known[3])) ^
+          (four_results & kOnes << Halves{0, 1, 2, 3, 4, 5, 6, 7});
+      sums ^= sums >> 4;
+      sums ^= sums >> 2;
+      sums = (sums ^ sums >> 1) & kOnes;
+      sums |= sums >> 7;
+      sums = (sums | sums >> 14) & 15;
+      const auto& solutions = kFourRows[(own[0] >> 1 & 7) | (own[1] << 2 & 24) |
+                                        (own[2] << 4 & 32)];
+      high = high << 4 | low >> 28;
+      low = low << 4 |
+            reinterpret_cast<Halves>(_mm256_shuffle_epi8(
+                _mm256_broadcastsi128_si256(Load<__m128i>(solutions.data())),
+                reinterpret_cast<__m256i>(sums)));
+    }
+    for (size_t i = 0; i < count; ++i) {
+      columns[i] = uint64_t{high[i]} << 32 | low[i];
+    }
+  }
+
   template <int kWidth>
   [[ALEPH_AVX2]] static bool AnySlotMatches(const char* window, size_t begin,
                                             size_t end, uint64_t hash) {
     const uint64_t matching_bytes =
-        MatchingBytes<kWidth>(Vector(window), hash) |
-        MatchingBytes<kWidth>(Vector(window + 32), hash) << 32;
+        MatchingBytes<kWidth>(JoinWords(window), hash) |
+        MatchingBytes<kWidth>(JoinWords(window + 32), hash) << 32;
     return AnyBit(matching_bytes, kWidth * begin, kWidth * end);
   }
 
  private:
+  using Halves [[gnu::vector_size(32)]] = uint32_t;
+
+  // kFourRows[terms][sums] solves four rows that involve only each other. Bits
+  // 0 to 2 of `terms` are row 0's coefficients in rows 1 to 3, the next two are
+  // row 1's in rows 2 and 3, and the last is row 2's in row 3. Bit i of `sums`
+  // and of the solution belongs to row i.
+  static constexpr auto kFourRows = [] {
+    std::array<std::array<char, 16>, 64> table{};
+    for (int terms = 0; terms < 64; ++terms) {
+      for (int sums = 0; sums < 16; ++sums) {
+        int solved = sums;
+        solved ^= __builtin_parity(solved >> 3 & terms >> 5) << 2;
+        solved ^= __builtin_parity(solved >> 2 & terms >> 3) << 1;
+        solved ^= __builtin_parity(solved >> 1 & terms);
+        table[terms][sums] = static_cast<char>(solved);
+      }
+    }
+    return table;
+  }();
+
+  // Divides the lanes into fields of 2 * kBits bits. The low half of each field
+  // of the result has the parity of a's field, and the high half that of b's.
+  template <int kBits>
+  [[ALEPH_AVX2]] static Halves Fold(Halves a, Halves b) {
+    constexpr uint32_t kLow = ~0U / ((1U << kBits) + 1);
+    return ((a ^ a >> kBits) & kLow) | ((b ^ b << kBits) & ~kLow);
+  }
+
+  // Word i of the result is from four[i].
+  [[ALEPH_AVX2]] static __m256i Diagonal(const __m256i* four) {
+    return _mm256_blend_epi32(_mm256_blend_epi32(four[0], four[1], 0x0c),
+                              _mm256_blend_epi32(four[2], four[3], 0xc0), 0xf0);
+  }
+
+  [[ALEPH_AVX2]] static uint32_t TopBits(__m256i words) {
+    return _mm256_movemask_pd(_mm256_castsi256_pd(words));
+  }
+
   [[ALEPH_AVX2]] static __m256i Vector(const char* from) {
     return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
+  }
+
+  // Like Vector(), for words that the caller has just copied one at a time.
+  // They can then stay in registers, where one wide load would stall on the
+  // stores.
+  [[ALEPH_AVX2]] static __m256i JoinWords(const char* from) {
+    return _mm256_set_epi64x(Load<int64_t>(from + 24), Load<int64_t>(from + 16),
+                             Load<int64_t>(from + 8), Load<int64_t>(from));
   }
 
   [[ALEPH_AVX2]] static __m256i Words(const uint64_t* from) {

@@ -47,6 +47,29 @@ struct CheckArrayOperations {
   }
 };
 
+// `words` has 64 rows' terms, then their results, and then 8 columns.
+struct CheckSubstitute {
+  template <typename Kernel>
+  ALEPH_INLINE static bool Run(const uint64_t* words, size_t count) {
+    const auto* results = reinterpret_cast<const uint8_t*>(words + 64);
+    const uint64_t* later_rows = words + 72;
+    std::array<uint64_t, 8> columns;
+    std::copy_n(later_rows, columns.size(), columns.begin());
+    Kernel::Substitute(words, results, columns.data(), count);
+    bool right =
+        std::equal(columns.begin() + count, columns.end(), later_rows + count);
+    for (size_t column = 0; column < count; ++column) {
+      for (size_t row = 0; row < 64; ++row) {
+        const uint64_t from_row =
+            columns[column] >> row | later_rows[column] << 1 << (63 - row);
+        right = right && __builtin_parityll(from_row & (words[row] | 1)) ==
+                             (results[row] >> column & 1);
+      }
+    }
+    return right;
+  }
+};
+
 template <int kWidth>
 struct CheckSlotOperations {
   template <typename Kernel>
@@ -122,6 +145,18 @@ TEST(KernelTest, ArrayOperations) {
       for (uint64_t& word : words) word = random();
       ASSERT_TRUE(Dispatch<CheckArrayOperations>()(words.data(), 1 + i % 32))
           << i;
+    }
+  });
+}
+
+TEST(KernelTest, SubstitutionSatisfiesEveryEquation) {
+  ForEachKernel([] {
+    std::mt19937_64 random(4);
+    std::array<uint64_t, 80> words{};
+    for (size_t round = 0; round < 2000; ++round) {
+      for (uint64_t& word : words) word = random() % 16 == 0 ? 0 : random() | 1;
+      ASSERT_TRUE(Dispatch<CheckSubstitute>()(words.data(), 1 + round % 8))
+          << round;
     }
   });
 }
