@@ -8,6 +8,6 @@ namespace aleph::internal {
 // one that is preloaded. They use each other's objects, so they must be of one
 // release. Each policy and memtable factory answers IsInstanceOf() to this
 // name.
-inline constexpr char kAlephRelease[] = "aleph 1.1.0";
+inline constexpr char kAlephRelease[] = "aleph 1.2.0";
 
 }  // namespace aleph::internal
