@@ -62,6 +62,9 @@ std::vector<OwnFlag> OwnFlags() {
       {"keys_per_flush", "N",
        "For the same scenarios. Files and levels grow with it. Default: 8000, "
        "for a --num of 1 to 2 million."},
+      {"default_sizes", "",
+       "For the same scenarios: keeps RocksDB's default sizes of memtables, "
+       "files and levels. It needs a --num of tens of millions."},
       {"without_listener", "",
        "For the same scenarios: leaves out alephlistener, so that aleph must "
        "infer the tree's shape."},

@@ -35,9 +35,11 @@ rocksdb::Options OptionsFor(const Recipe& recipe) {
   // A file and the first level hold about three flushes: 600,000 bytes for
   // 8,000 keys with values of 5 bytes.
   const uint64_t bytes = recipe.keys_per_flush * 3 * (20 + recipe.value_bytes);
-  options.target_file_size_base = options.max_bytes_for_level_base = bytes;
-  options.write_buffer_size =
-      std::max<size_t>(options.write_buffer_size, 4 * bytes);
+  if (!recipe.default_sizes) {
+    options.target_file_size_base = options.max_bytes_for_level_base = bytes;
+    options.write_buffer_size =
+        std::max<size_t>(options.write_buffer_size, 4 * bytes);
+  }
   options.level_compaction_dynamic_level_bytes =
       recipe.shape != Shape::kStaticLevels;
   if (recipe.shape == Shape::kUniversal) {

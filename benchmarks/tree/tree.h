@@ -83,7 +83,9 @@ struct Recipe {
       adjust;
   // Called after each flush. It may throw.
   std::function<void()> flushed;
-  // The target sizes of files and levels are in proportion to these two.
+  // If false, the target sizes of files and levels are in proportion to the
+  // next two fields. If true, they are RocksDB's defaults.
+  bool default_sizes = false;
   uint64_t keys_per_flush = 8000;
   size_t value_bytes = 5;
   // The fractions of writes that overwrite, and that delete, an earlier key.

@@ -27,6 +27,31 @@ std::vector<Candidate> TakeTreeFilters(Flags& flags, double bits) {
   return filters;
 }
 
+// The default of --keys_per_flush.
+int64_t UsualFlush(const tree::Recipe& recipe, int64_t keys) {
+  if (!recipe.default_sizes) {
+    // The recipe's own, unless that would make fewer flushes than a million
+    // keys do, or over twice as many.
+    const int64_t in_proportion = keys * recipe.keys_per_flush / 1'000'000;
+    return std::max<int64_t>(
+        std::clamp<int64_t>(recipe.keys_per_flush, in_proportion / 2,
+                            in_proportion),
+        1);
+  }
+  // In a memtable, an entry also takes 2 bytes of lengths, 4/3 of a pointer in
+  // the skip list, and 3.5 bytes of padding on average.
+  constexpr double kMemTableBytes = kEntryBytes + 2 + 8 * 4.0 / 3 + 3.5;
+  const auto fit = static_cast<int64_t>(rocksdb::Options().write_buffer_size /
+                                        (kMemTableBytes + recipe.value_bytes));
+  if (keys < fit * tree::kCountedFlushes) {
+    Fail(
+        "--default_sizes needs a --num of at least {} to fill {} memtables. "
+        "With a larger --value_size, fewer keys will do.",
+        fit * tree::kCountedFlushes, tree::kCountedFlushes);
+  }
+  return fit;
+}
+
 }  // namespace
 
 TreeSetup TakeTreeSetup(Plan& plan, const tree::Recipe& usual_recipe) {
@@ -35,17 +60,13 @@ TreeSetup TakeTreeSetup(Plan& plan, const tree::Recipe& usual_recipe) {
   tree::Recipe& recipe = setup.recipe;
   const int64_t keys = flags.TakeInteger(
       "num", 1'000'000, 2 * tree::kCountedFlushes, kLargestCount);
-  // The usual flush, unless that would make fewer flushes than a million keys
-  // do, or over twice as many.
-  const int64_t in_proportion = keys * recipe.keys_per_flush / 1'000'000;
-  const int64_t usual = std::clamp<int64_t>(recipe.keys_per_flush,
-                                            in_proportion / 2, in_proportion);
   setup.keys = keys;
-  recipe.keys_per_flush =
-      flags.TakeInteger("keys_per_flush", std::max<int64_t>(usual, 1), 1,
-                        keys / tree::kCountedFlushes);
   recipe.value_bytes =
       flags.TakeInteger("value_size", recipe.value_bytes, 0, 1 << 20);
+  recipe.default_sizes = flags.TakeSwitch("default_sizes");
+  recipe.keys_per_flush =
+      flags.TakeInteger("keys_per_flush", UsualFlush(recipe, keys), 1,
+                        keys / tree::kCountedFlushes);
   if (recipe.keys_per_flush * (kEntryBytes + recipe.value_bytes) >
       kLargestFlush) {
     Fail(

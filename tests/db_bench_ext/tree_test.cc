@@ -115,11 +115,27 @@ TEST_F(TreeTest, ScansReadFewerBlocksWithEachFilter) {
               HasSubstr("Did you mean paths?"));
 }
 
+TEST_F(TreeTest, DefaultSizesAreRocksDBsOwn) {
+  tree::Recipe recipe;
+  recipe.default_sizes = true;
+  recipe.keys_per_flush = 500'000;
+  recipe.value_bytes = 100;
+  const ScratchFolder folder("/dev/shm");
+  tree::Tree tree(folder.Path(), recipe);
+  const rocksdb::Options used = tree.db().GetOptions();
+  const rocksdb::Options defaults;
+  EXPECT_EQ(used.write_buffer_size, defaults.write_buffer_size);
+  EXPECT_EQ(used.target_file_size_base, defaults.target_file_size_base);
+  EXPECT_EQ(used.max_bytes_for_level_base, defaults.max_bytes_for_level_base);
+}
+
 TEST_F(TreeTest, MistakesAreNamed) {
   const std::pair<const char*, const char*> mistakes[] = {
       {"--shape=univresal", "Did you mean universal?"},
       {"--num=1000 --keys_per_flush=21", "from 1 to 20"},
       {"--value_size=999999", "Lower --keys_per_flush or --value_size"},
+      // 48 memtables of 64 MiB, at 36 bytes an entry plus the value.
+      {"--default_sizes --value_size=100", "a --num of at least 236"},
       {"--filters=none", "leaves no filter"},
       {"--cache_size=1", "--cache_size is not a flag"}};
   for (const auto& [flags, advice] : mistakes) {
