@@ -140,8 +140,6 @@ std::string Script(const Chart& chart, size_t drawn) {
     plot << (plot.tellp() == 0 ? "plot" : ",") << " $series" << i;
     if (bars) {
       plot << " using 1:2:(" << 0.9 * bar_width << ") with boxes";
-    } else if (series.dashed) {
-      plot << " using 1:2 with lines linewidth 1.5 dashtype 2";
     } else {
       plot << " using 1:2 with linespoints linewidth 2 pointsize 0.7 pointtype "
            << kMarkers[i % kMarkers.size()];

@@ -20,7 +20,6 @@ struct Point {
 struct Series {
   std::string name;
   std::vector<Point> points;
-  bool dashed = false;  // A line without markers, as for a bound or a model.
 };
 
 struct Axis {
