@@ -14,7 +14,7 @@ size_t CodePoints(const std::string& text) {
                        [](char c) { return (c & 0xc0) != 0x80; });
 }
 
-TextTable Padded(TextTable rows, size_t left_columns) {
+TextTable Padded(TextTable rows) {
   std::vector<size_t> widths;
   for (const TextRow& row : rows) {
     if (row.size() == 1) continue;
@@ -26,8 +26,8 @@ TextTable Padded(TextTable rows, size_t left_columns) {
   for (TextRow& row : rows) {
     if (row.size() == 1) continue;
     for (size_t i = 0; i < row.size(); ++i) {
-      row[i].insert(i < left_columns ? row[i].size() : 0,
-                    widths[i] - CodePoints(row[i]), ' ');
+      row[i].insert(i == 0 ? row[i].size() : 0, widths[i] - CodePoints(row[i]),
+                    ' ');
     }
   }
   return rows;
@@ -35,9 +35,9 @@ TextTable Padded(TextTable rows, size_t left_columns) {
 
 }  // namespace
 
-std::string PlainTable(const TextTable& rows, size_t left_columns) {
+std::string PlainTable(const TextTable& rows) {
   std::string text;
-  for (const TextRow& row : Padded(rows, left_columns)) {
+  for (const TextRow& row : Padded(rows)) {
     std::string line = absl::StrJoin(row, "  ");
     absl::StripTrailingAsciiWhitespace(&line);
     text.append(line).append("\n");
@@ -45,18 +45,18 @@ std::string PlainTable(const TextTable& rows, size_t left_columns) {
   return text;
 }
 
-std::string MarkdownTable(TextTable rows, size_t left_columns) {
+std::string MarkdownTable(TextTable rows) {
   for (TextRow& row : rows) {
     for (std::string& cell : row) absl::StrReplaceAll({{"|", "\\|"}}, &cell);
   }
-  rows = Padded(std::move(rows), left_columns);
+  rows = Padded(std::move(rows));
   std::string text;
   for (const TextRow& row : rows) {
     text.append("| ").append(absl::StrJoin(row, " | ")).append(" |\n");
     if (&row != &rows.front()) continue;
     for (size_t i = 0; i < row.size(); ++i) {
       text.append("|").append(CodePoints(row[i]) + 1, '-');
-      text.append(i < left_columns ? "-" : ":");
+      text.append(i == 0 ? "-" : ":");
     }
     text.append("|\n");
   }
