@@ -49,7 +49,8 @@ std::vector<double> TimeRound(size_t count, size_t round,
 }
 
 std::vector<Samples> TimeInTurns(const std::vector<Work>& candidates,
-                                 double seconds, size_t fewest_rounds) {
+                                 double seconds) {
+  constexpr size_t kFewestRounds = 6;
   std::vector<Samples> nanos(candidates.size());
   if (candidates.empty()) return nanos;
   Rounds rounds(candidates);
@@ -57,7 +58,7 @@ std::vector<Samples> TimeInTurns(const std::vector<Work>& candidates,
   size_t items = 1;
   while (Mean(rounds.Run(items)) < 0.7 * kTurnSeconds) items *= 2;
 
-  for (double spent = 0; spent < seconds || nanos[0].size() < fewest_rounds;) {
+  for (double spent = 0; spent < seconds || nanos[0].size() < kFewestRounds;) {
     const std::vector<double> turns = rounds.Run(items);
     for (size_t i = 0; i < turns.size(); ++i) {
       nanos[i].push_back(turns[i] * 1e9 / items);

@@ -34,10 +34,10 @@ using Work = std::function<void(size_t begin, size_t end)>;
 
 // For an endless supply of items of about equal cost, such as queries. Returns
 // each candidate's nanoseconds per item in each round. Runs for about `seconds`
-// per candidate, and for at least `fewest_rounds`. The first rounds only warm
-// up, and are not returned.
+// per candidate, and for at least six rounds. The first rounds only warm up,
+// and are not returned.
 std::vector<Samples> TimeInTurns(const std::vector<Work>& candidates,
-                                 double seconds, size_t fewest_rounds = 6);
+                                 double seconds);
 
 // For a job in which a few items cost far more than the rest, such as filling a
 // table that grows. Takes every candidate through [0, items), and returns each

@@ -52,7 +52,7 @@ TEST(PairedTimer, RoundsUseTheGivenClockAndGiveAllEveryPlaceEquallyOften) {
 
 TEST(PairedTimer, GivesAllTheSameItemsInEveryOrder) {
   Spenders spenders;
-  const std::vector<Samples> nanos = TimeInTurns(spenders.works, 0, 9);
+  const std::vector<Samples> nanos = TimeInTurns(spenders.works, 0);
   EXPECT_EQ(spenders.done, std::vector<size_t>(3, spenders.done[0]));
   std::set<std::string> orders;
   for (size_t i = 0; i < spenders.order.size(); i += 3) {
@@ -60,7 +60,7 @@ TEST(PairedTimer, GivesAllTheSameItemsInEveryOrder) {
   }
   EXPECT_EQ(orders,
             (std::set<std::string>{"abc", "acb", "bac", "bca", "cab", "cba"}));
-  ASSERT_EQ(nanos[1].size(), 9);
+  ASSERT_EQ(nanos[1].size(), 6);
   EXPECT_GE(Median(nanos[1]), 300);
   EXPECT_GE(Median(nanos[2]), 200);
 }
