@@ -85,9 +85,8 @@ struct Rule {
             std::max(0.0, low - margin), high + margin};
   }
 
-  static Rule AtMost(double bound, int decimals, double error = 0) {
-    return {"<= " + Fixed(bound, decimals), decimals, 0,
-            bound + kStandardErrors * error};
+  static Rule AtMost(double bound, int decimals) {
+    return {"<= " + Fixed(bound, decimals), decimals, 0, bound};
   }
 };
 
