@@ -257,12 +257,6 @@ Json::Value ProposalRecord(const Proposal& proposal) {
   return record;
 }
 
-Json::Value TextsRecord(const Strings& texts) {
-  Json::Value record = Json::arrayValue;
-  for (const std::string& text : texts) record.append(text);
-  return record;
-}
-
 Json::Value AdviceRecord(const Advice& advice, const Caveats& caveats,
                          const Caveats& faults) {
   Json::Value record;
@@ -280,8 +274,8 @@ Json::Value AdviceRecord(const Advice& advice, const Caveats& caveats,
     record["budget"] = ProposalRecord(*advice.budget);
     record["budget"]["listeners"] = "alephlistener";
   }
-  record["caveats"] = TextsRecord(caveats.Of(advice.family));
-  record["faults"] = TextsRecord(faults.Of(advice.family));
+  record["caveats"] = JsonArray(caveats.Of(advice.family));
+  record["faults"] = JsonArray(faults.Of(advice.family));
   return record;
 }
 

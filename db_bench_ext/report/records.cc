@@ -20,13 +20,6 @@ const char* DifferenceName(Difference difference) {
   return difference == Difference::kNoise ? "noise" : "clear";
 }
 
-template <typename Values>
-Json::Value JsonArray(const Values& values) {
-  Json::Value array(Json::arrayValue);
-  for (const auto& value : values) array.append(value);
-  return array;
-}
-
 // One object for each metric of each candidate in each case. Its fields are the
 // columns of the CSV, plus the samples.
 Json::Value FigureRecords(const Section& section) {

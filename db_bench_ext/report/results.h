@@ -121,6 +121,14 @@ struct Section {
   bool IsEmpty() const { return lead.empty() && !HasFigures(); }
 };
 
+// An empty list gives an empty array, not null.
+template <typename Values>
+Json::Value JsonArray(const Values& values) {
+  Json::Value array(Json::arrayValue);
+  for (const auto& value : values) array.append(value);
+  return array;
+}
+
 using Facts = std::vector<std::pair<std::string, std::string>>;
 
 struct Results {
