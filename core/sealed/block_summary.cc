@@ -32,10 +32,8 @@ double WideFraction(std::string_view list) {
 BlockSummary Summarize(std::string_view block) {
   const Sections sections = SplitBlock(block);
   const Trailer& trailer = sections.trailer;
-  if (trailer.kind == BlockKind::kEmpty) return {1, std::nullopt, 0, 0, false};
-  if (trailer.kind == BlockKind::kMatchAll) {
-    return {1, std::nullopt, 0, 1, true};
-  }
+  if (trailer.kind == BlockKind::kEmpty) return {1, std::nullopt, 0, 0};
+  if (trailer.kind == BlockKind::kMatchAll) return {1, std::nullopt, 0, 1};
   const std::optional<Layout> layout = LayoutOf(trailer.kind);
   if (!layout) return {};
   return WithLayout(*layout, [&](auto description) -> BlockSummary {
@@ -46,8 +44,7 @@ BlockSummary Summarize(std::string_view block) {
                           (1 - std::min(WideFraction(sections.wide), 1.0));
     const auto cells =
         static_cast<uint64_t>(std::llround(std::max(body.cells, 0.0)));
-    return {trailer.version, layout, cells + trailer.wide, 1 - passed,
-            passed == 0};
+    return {trailer.version, layout, cells + trailer.wide, 1 - passed};
   });
 }
 

@@ -23,7 +23,6 @@ struct BlockSummary {
   // The estimated false-positive rate. It leaves out any parts that match
   // everything because keys were chosen to collide.
   double rate = 1;
-  bool matches_everything = true;
 };
 
 // Takes constant time, and is safe on any bytes.

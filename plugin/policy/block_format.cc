@@ -22,8 +22,7 @@ BlockFormat AlephFormatOf(std::string_view block) {
   const BlockSummary summary = Summarize(block);
   if (summary.version == 0) return BlockFormat::kUnknown;
   if (!summary.layout) {
-    return summary.matches_everything ? BlockFormat::kMatchAll
-                                      : BlockFormat::kEmpty;
+    return summary.rate == 0 ? BlockFormat::kEmpty : BlockFormat::kMatchAll;
   }
   switch (*summary.layout) {
     case Layout::kQuotient:

@@ -26,14 +26,12 @@ TEST(LayoutListTest, NamesFindTheirLayouts) {
 TEST(TrivialSummaryTest, BlocksWithNoLayout) {
   const BlockSummary empty = Summarize(TrivialBlock(BlockKind::kEmpty));
   EXPECT_TRUE(empty.version == 1 && !empty.layout && empty.keys == 0 &&
-              empty.rate == 0 && !empty.matches_everything);
+              empty.rate == 0);
   const BlockSummary failed = Summarize(TrivialBlock(BlockKind::kMatchAll));
-  EXPECT_TRUE(failed.version == 1 && !failed.layout && failed.rate == 1 &&
-              failed.matches_everything);
+  EXPECT_TRUE(failed.version == 1 && !failed.layout && failed.rate == 1);
   const BlockSummary foreign =
       Summarize("some other filter's bytes, all of them");
-  EXPECT_TRUE(foreign.version == 0 && !foreign.layout && foreign.rate == 1 &&
-              foreign.matches_everything);
+  EXPECT_TRUE(foreign.version == 0 && !foreign.layout && foreign.rate == 1);
 }
 
 TEST(StoredSummaryTest, BlocksOfRelease1) {
@@ -60,7 +58,7 @@ TEST_P(BlockSummaryTest, KeysAndRateAreClose) {
           BuildBlock(Hashes(keys, keys), rate, GetParam());
       const BlockSummary summary = Summarize(block);
       EXPECT_EQ(summary.layout, GetParam());
-      EXPECT_FALSE(summary.matches_everything);
+      EXPECT_LT(summary.rate, 1);
       EXPECT_NEAR(summary.keys, keys, 0.03 * keys + (keys < 1000 ? 5 : 0));
       if (rate < 1e-3) {
         EXPECT_NEAR(summary.rate, 0.7 * rate,
