@@ -33,7 +33,6 @@ class LogStore {
   LogStore(int /*width*/, MemorySource* memory) : pool_(kChunkBytes, memory) {}
 
   static bool Crowded(const Pocket& pocket) { return pocket.crowded; }
-  size_t Bytes() const { return pool_.Bytes(); }
 
   // Adds a chunk to a pocket that has no free slot. Returns false if memory has
   // run out.

@@ -43,8 +43,6 @@ class Directory {
   // Frees every tier. Afterwards the directory may only be destroyed.
   void Free() { region_.FreeAfter(nullptr); }
 
-  size_t Bytes() const { return region_.Bytes(); }
-
  private:
   Pocket root_{};
   std::array<Pocket*, kMaxTier + 1> tiers_{&root_};

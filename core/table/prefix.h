@@ -23,9 +23,6 @@ namespace aleph::internal {
 
 inline constexpr int kMaxPrefixBits = 63;
 
-// The hash prefix of no bits, which matches every hash.
-inline constexpr uint64_t kVoid = kTopBit;
-
 constexpr uint64_t MakePrefix(uint64_t hash, int length) {
   const uint64_t marker = kTopBit >> length;
   return (hash | marker) & -marker;

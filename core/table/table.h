@@ -22,7 +22,7 @@
 //   size_t Read(pocket, entries);   hash prefixes, shifted left by the depth
 //   bool Reserve(left, right);      allocates for the two writes of a split
 //   void Write(pocket, contents);   replaces what the pocket held
-//   size_t Bytes();
+//   size_t Bytes();                 only if the owner calls Table::Bytes()
 //
 // Locate() may run concurrently with SplitNext(). The owner must serialise all
 // other calls.

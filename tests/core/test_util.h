@@ -106,7 +106,7 @@ inline std::string SealPrefixes(const std::vector<uint64_t>& prefixes,
   std::string block(plan.Bytes(), '\0');
   BlockOutput output(block.data(), plan.FrontBytes());
   Sealer sealer(plan, 0, output, &Heap());
-  sealer.AddPocket(kVoid, false, prefixes.data(), prefixes.size());
+  sealer.AddPocket(MakePrefix(0, 0), false, prefixes.data(), prefixes.size());
   block.resize(sealer.Finish());
   return block;
 }

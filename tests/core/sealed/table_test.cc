@@ -23,6 +23,7 @@ TEST(PrefixTest, StandsForAnInterval) {
   EXPECT_FALSE(Matches(prefix, LastHash(prefix) + 1));
   EXPECT_EQ(Shorten(prefix, 2), 0xa000000000000000);
   EXPECT_EQ(Shorten(prefix, 9), prefix);
+  constexpr uint64_t kVoid = MakePrefix(0, 0);
   EXPECT_TRUE(Matches(kVoid, 0) && Matches(kVoid, kAllBits));
 }
 
