@@ -31,15 +31,11 @@ bool Ascending(const CountedPrefix& a, const CountedPrefix& b) {
 }
 
 // Combines adjacent entries with the same hash prefix, and returns the new end.
-// Calls merged(prefix) for each entry that is removed.
-template <typename Merged>
-CountedPrefix* MergeEqual(CountedPrefix* begin, CountedPrefix* end,
-                          const Merged& merged) {
+CountedPrefix* MergeEqual(CountedPrefix* begin, CountedPrefix* end) {
   CountedPrefix* out = begin;
   for (const CountedPrefix* in = begin; in != end; ++in) {
     if (out != begin && out[-1].prefix == in->prefix) {
       out[-1].copies += in->copies;
-      merged(in->prefix);
     } else {
       *out++ = *in;
     }
@@ -64,7 +60,7 @@ CountedPrefix* AddZeroSlots(CountedPrefix* begin, CountedPrefix* end,
   }
   if (out == end) return end;
   std::inplace_merge(begin, end, out, Ascending);
-  return MergeEqual(begin, out, [](uint64_t /*prefix*/) {});
+  return MergeEqual(begin, out);
 }
 
 // Moves the entries that exceed the cap of the pocket or of their slot run to
@@ -189,8 +185,8 @@ void PrefixTable::JoinNext(int length, int longest) {
     counts.copies[longest] += entry->copies;
     entry->prefix = Shorten(entry->prefix, longest);
   }
-  uint64_t merged = 0;
-  end = MergeEqual(begin, end, [&](uint64_t /*prefix*/) { ++merged; });
+  const uint64_t merged = end - MergeEqual(begin, end);
+  end -= merged;
   counts.entries[longest] -= merged;
 
   PrefixSet::Copies excess;
