@@ -9,7 +9,7 @@
 
 #include "aleph/rocksdb.h"
 #include "plugin/decline.h"
-#include "plugin/listener_list.h"
+#include "plugin/listener/listener.h"
 #include "plugin/memtable/memtable_factory.h"
 #include "plugin/policy/filter_policy.h"
 #include "plugin/release.h"
@@ -59,6 +59,15 @@ std::unique_ptr<rocks::MemTableRepFactory> MemTableNamed(
   return factory;
 }
 
+using Pattern = rocks::ObjectLibrary::PatternEntry;
+
+// Matches every name that has `text` in it.
+Pattern Containing(const std::string& text) {
+  return Pattern("", /*optional=*/false)
+      .AddSeparator("", /*at_least_one=*/false)
+      .AddSeparator(text, /*at_least_one=*/false);
+}
+
 // RocksDB silently ignores a name that no factory matches. So these patterns
 // match every name that could be meant for aleph, and `create` reports the bad
 // ones. The second pattern is for an option string that RocksDB cannot split,
@@ -66,16 +75,12 @@ std::unique_ptr<rocks::MemTableRepFactory> MemTableNamed(
 template <typename T>
 int AddFactories(rocks::ObjectLibrary& library,
                  std::unique_ptr<T> (*create)(const std::string&)) {
-  using Pattern = rocks::ObjectLibrary::PatternEntry;
-  const Pattern patterns[] = {
-      Pattern("aleph")
-          .AnotherName("Aleph")
-          .AnotherName("ALEPH")
-          .AnotherName("{aleph")
-          .AddSeparator("", /*at_least_one=*/false),
-      Pattern("", /*optional=*/false)
-          .AddSeparator("", /*at_least_one=*/false)
-          .AddSeparator("=aleph", /*at_least_one=*/false)};
+  const Pattern patterns[] = {Pattern("aleph")
+                                  .AnotherName("Aleph")
+                                  .AnotherName("ALEPH")
+                                  .AnotherName("{aleph")
+                                  .AddSeparator("", /*at_least_one=*/false),
+                              Containing("=aleph")};
   for (const Pattern& pattern : patterns) {
     library.AddFactory<T>(
         pattern, [create](const std::string& name, std::unique_ptr<T>* guard,
@@ -122,16 +127,9 @@ std::unique_ptr<T> OneOf(const std::string& list, std::string_view own) {
 // make that program's open fail.
 template <typename T>
 int AddListedFactories(rocks::ObjectLibrary& library, const std::string& id,
-                       std::unique_ptr<T> (*create)(),
-                       rocks::ObjectLibrary::PatternEntry starts) {
-  using Pattern = rocks::ObjectLibrary::PatternEntry;
-  const auto inside = [](const std::string& text) {
-    return Pattern("", /*optional=*/false)
-        .AddSeparator("", /*at_least_one=*/false)
-        .AddSeparator(text, /*at_least_one=*/false);
-  };
+                       std::unique_ptr<T> (*create)(), Pattern starts) {
   const Pattern patterns[] = {starts.AddSeparator("", /*at_least_one=*/false),
-                              inside(':' + id), inside('=' + id)};
+                              Containing(':' + id), Containing('=' + id)};
   const auto named = [=](const std::string& name, std::unique_ptr<T>* guard,
                          std::string* error) -> T* {
     try {
@@ -148,7 +146,7 @@ int AddListedFactories(rocks::ObjectLibrary& library, const std::string& id,
 
 int AddListenerFactories(rocks::ObjectLibrary& library) {
   return AddListedFactories(library, kListenerId, MakeListener,
-                            rocks::ObjectLibrary::PatternEntry("aleph")
+                            Pattern("aleph")
                                 .AnotherName("ALEPH")
                                 .AnotherName("AlephList")
                                 .AnotherName("Alephlist")
@@ -162,7 +160,7 @@ int AddScanFactories(rocks::ObjectLibrary& library) {
       []() -> std::unique_ptr<Factory> {
         return std::make_unique<ScanFilterFactory>();
       },
-      rocks::ObjectLibrary::PatternEntry("aleph")
+      Pattern("aleph")
           .AnotherName("ALEPH")
           .AnotherName("AlephScan")
           .AnotherName("Alephscan"));
