@@ -11,19 +11,14 @@
 
 namespace aleph::internal {
 
-// Goes by name, because the listener may come from another copy of the plugin
-// in this process, and RocksDB may be built without RTTI.
-inline bool IsAlephListener(const rocks::EventListener* listener) {
-  return listener != nullptr &&
-         std::string_view(listener->Name()) == kListenerId;
-}
-
 // Leaves exactly one `alephlistener` in the list: the first that is there, or
 // else a new one at the end. Throws std::bad_alloc, and then changes nothing.
 inline void EnsureOneListener(
     std::vector<std::shared_ptr<rocks::EventListener>>& list) {
+  // Goes by name, because the listener may come from another copy of the plugin
+  // in this process, and RocksDB may be built without RTTI.
   const auto is_ours = [](const auto& one) {
-    return IsAlephListener(one.get());
+    return one != nullptr && std::string_view(one->Name()) == kListenerId;
   };
   const auto first = std::find_if(list.begin(), list.end(), is_ours);
   if (first == list.end()) {
