@@ -5,7 +5,7 @@
 //            │
 //            separator   key code   trie
 //
-// A batch describes some hundreds of consecutive keys. Its separator is greater
+// A batch describes up to 4,096 consecutive keys. Its separator is greater
 // than every earlier key, and not greater than its own first key.
 
 #pragma once
