@@ -19,6 +19,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "benchmarks/tree/forwarding_policy.h"
 #include "benchmarks/tree/tree.h"
 #include "plugin/compat/forwarding_builder.h"
 #include "plugin/listener/listener.h"
@@ -85,21 +86,14 @@ class TimedBuilder : public internal::ForwardingBuilder {
   Account& account_;
 };
 
-struct TimedPolicy : rocksdb::FilterPolicy {
+struct TimedPolicy : ForwardingPolicy {
+  using ForwardingPolicy::ForwardingPolicy;
+
   const char* Name() const override { return "TimedPolicy"; }
-  const char* CompatibilityName() const override {
-    return inner->CompatibilityName();
-  }
   rocksdb::FilterBitsBuilder* GetBuilderWithContext(
       const rocksdb::FilterBuildingContext& context) const override {
-    return new TimedBuilder(*inner, context);
+    return new TimedBuilder(inner(), context);
   }
-  rocksdb::FilterBitsReader* GetFilterBitsReader(
-      const rocksdb::Slice& block) const override {
-    return inner->GetFilterBitsReader(block);
-  }
-
-  std::shared_ptr<const rocksdb::FilterPolicy> inner;
 };
 
 struct TimedListener : rocksdb::EventListener {
@@ -159,9 +153,7 @@ void Run(const char* policy, bool listener, uint64_t files) {
       rocksdb::NewMemEnv(rocksdb::Env::Default()));
   Recipe recipe;
   recipe.policy = [policy] {
-    auto timed = std::make_shared<TimedPolicy>();
-    timed->inner = PolicyNamed(policy)();
-    return timed;
+    return std::make_shared<TimedPolicy>(PolicyNamed(policy)());
   };
   recipe.adjust = [&](rocksdb::Options& options,
                       rocksdb::BlockBasedTableOptions& table) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "benchmarks/support/heap_meter.h"
+#include "benchmarks/tree/forwarding_policy.h"
 #include "plugin/compat/forwarding_builder.h"
 
 namespace aleph::bench {
@@ -51,37 +52,21 @@ class MeteredBuilder : public internal::ForwardingBuilder {
   size_t live_ = 0;
 };
 
-class MeteredPolicy : public rocksdb::FilterPolicy {
+class MeteredPolicy : public tree::ForwardingPolicy {
  public:
-  MeteredPolicy(std::shared_ptr<const rocksdb::FilterPolicy> inner,
+  MeteredPolicy(std::shared_ptr<const rocksdb::FilterPolicy> policy,
                 std::atomic<size_t>& peak)
-      : inner_(std::move(inner)), peak_(peak) {}
+      : ForwardingPolicy(std::move(policy)), peak_(peak) {}
 
   const char* Name() const override { return "MeteredPolicy"; }
-  const char* CompatibilityName() const override {
-    return inner_->CompatibilityName();
-  }
 
   rocksdb::FilterBitsBuilder* GetBuilderWithContext(
       const rocksdb::FilterBuildingContext& context) const override {
-    auto builder = std::make_unique<MeteredBuilder>(*inner_, context, peak_);
+    auto builder = std::make_unique<MeteredBuilder>(inner(), context, peak_);
     return builder->Builds() ? builder.release() : nullptr;
   }
 
-  rocksdb::FilterBitsReader* GetFilterBitsReader(
-      const rocksdb::Slice& contents) const override {
-    return inner_->GetFilterBitsReader(contents);
-  }
-
-  // aleph learns the column family's options from this call.
-  rocksdb::Status ValidateOptions(
-      const rocksdb::DBOptions& database,
-      const rocksdb::ColumnFamilyOptions& family) const override {
-    return inner_->ValidateOptions(database, family);
-  }
-
  private:
-  std::shared_ptr<const rocksdb::FilterPolicy> inner_;
   std::atomic<size_t>& peak_;
 };
 
