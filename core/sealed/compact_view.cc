@@ -19,6 +19,7 @@ bool CompactView::Open(std::string_view body, const Trailer& trailer) {
   first_rows_ = body.data() + base_bytes;
   tiles_ = body.data() + index_bytes;
   size_ = body.size() - index_bytes;
+  tile_count_ = static_cast<uint32_t>(shape_.TilesIn(size_));
   may_be_cut_ = trailer.version == 2;
   const uint64_t reach = 16 * (shape_.columns + 1) +
                          PortableKernel::kParitiesReach - kMinTrailerBytes;

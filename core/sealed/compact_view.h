@@ -56,6 +56,13 @@ struct CompactShape {
   uint64_t Offset(uint64_t tile) const {
     return 8 * (tile * columns + ((tile - first_extra_tile) & ~IfNarrow(tile)));
   }
+  // The inverse of Offset(): the number of whole tiles in `bytes`.
+  uint64_t TilesIn(uint64_t bytes) const {
+    const uint64_t words = bytes / 8;
+    return words <= first_extra_tile * columns
+               ? words / columns
+               : (words + first_extra_tile) / (columns + 1);
+  }
   // All ones if `tile` is before first_extra_tile, and otherwise zero. A
   // comparison here would compile to a branch that depends on the hash, and
   // would often be mispredicted.
@@ -131,7 +138,7 @@ class CompactView {
   // tile.
   ALEPH_INLINE void PrefetchGuess(uint64_t hash, Scaled cell) const {
     const auto tiles = reinterpret_cast<uintptr_t>(tiles_);
-    PrefetchAddress(tiles + Scale(hash, size_).part);
+    PrefetchAddress(tiles + shape_.Offset(Scale(hash, tile_count_).part));
     const uintptr_t guess =
         tiles + shape_.Offset(FirstTile(cell.part) +
                               cell.part % CompactShape::kSegmentParts * 4 +
@@ -241,6 +248,7 @@ class CompactView {
   uint64_t quick_end_;
   uint64_t size_;  // The bytes of all the tiles.
   CompactShape shape_;
+  uint32_t tile_count_;
   bool may_be_cut_;
 };
 
