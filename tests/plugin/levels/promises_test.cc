@@ -180,7 +180,15 @@ TEST(Growth, WithOverwritesAndDeletes) {
 TEST(Growth, WithPartitionedFiltersInTheBlockCache) {
   tree::Recipe recipe = WithSmallFlushes();
   recipe.keys_per_flush = 500;  // So that a file has several partitions.
-  recipe.adjust = PartitionFilters;
+  recipe.adjust = [](rocks::Options& options,
+                     rocks::BlockBasedTableOptions& table) {
+    PartitionFilters(options, table);
+#if ALEPH_ROCKSDB_AT_LEAST(9, 6)
+    // Otherwise partitions are cut early, and are too small for Ribbon to keep
+    // a budget: see "layout=ribbon" in docs/options.md.
+    table.decouple_partitioned_filters = true;
+#endif
+  };
   ExpectPromisesInEachWindow(recipe);
 }
 
