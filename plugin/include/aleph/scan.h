@@ -145,7 +145,7 @@ std::unique_ptr<rocks::Iterator> OpenScan(
 // Returns a factory to add to table_properties_collector_factories. It stores a
 // scan filter in the properties of each new SST file. The last level's filters
 // take at most `last_level_bits_per_key`, where 32 or more means no limit, and
-// the others 10 to 20. Give the database NewListener() too, so that a file
+// the others 11 to 21. Give the database NewListener() too, so that a file
 // with nothing beneath it counts as being in the last level. A negative limit,
 // or NaN, fails the open where RocksDB checks its OPTIONS file. Elsewhere it
 // acts as 2, and each file's line in the LOG has the error.
